@@ -1,0 +1,1 @@
+"""The error type, files, threads and progress: what every other package needs."""

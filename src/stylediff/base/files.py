@@ -1,0 +1,33 @@
+"""Atomic writes and the cache folder."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    """A folder of our own below STYLEDIFF_CACHE, so that clearing it can touch nothing else."""
+    return Path(os.environ.get("STYLEDIFF_CACHE") or user_cache_path("stylediff")).expanduser() / "stylediff-v1"
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path to write to. `target` appears whole or not at all."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    try:
+        yield partial
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def fingerprint(status: os.stat_result) -> str:
+    """Changes whenever a file's content can have: unlike mtime, a copy tool cannot set ctime back."""
+    return f"{status.st_dev}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

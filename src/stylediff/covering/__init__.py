@@ -1,0 +1,1 @@
+"""Picks the real images that a development set lacks."""

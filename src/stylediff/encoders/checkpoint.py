@@ -1,0 +1,88 @@
+"""Finds a SigLIP checkpoint's files, on the Hub or in a folder, and reads its sizes."""
+
+import hashlib
+import json
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+
+from stylediff.base.arrays import Floats
+from stylediff.base.errors import StyleDiffError
+from stylediff.base.files import cache_folder, fingerprint, replacing
+
+HUB_ID = "google/siglip-base-patch16-224"
+REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
+PUBLISHED_DIGEST = "2c63cb7d1f2e95ba"
+
+
+@dataclass(frozen=True)
+class Tower:
+    """One tower's sizes, with the names and defaults of config.json."""
+
+    num_hidden_layers: int = 12
+    num_attention_heads: int = 12
+    layer_norm_eps: float = 1e-6
+    image_size: int = 224
+    patch_size: int = 16
+    max_position_embeddings: int = 64
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """The published model, or the one in `folder`."""
+
+    folder: Path | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the weights by their content, so that a local copy of the published model shares its cache."""
+        if self.folder is None:
+            return PUBLISHED_DIGEST
+        weights = self.file("model.safetensors")
+        memo = cache_folder() / "models" / f"{fingerprint(weights.stat()).replace(':', '-')}.txt"
+        if not memo.exists():
+            with weights.open("rb") as file, replacing(memo) as partial:
+                partial.write_text(hashlib.file_digest(file, "sha256").hexdigest()[: len(PUBLISHED_DIGEST)])
+        return memo.read_text()
+
+    def file(self, name: str) -> Path:
+        if self.folder is None:
+            return _download(name)
+        if not (self.folder / name).is_file():
+            raise StyleDiffError(f"{self.folder} has no {name}. Give --model a folder with the files of {HUB_ID}.")
+        return self.folder / name
+
+    def tower(self, part: str) -> Tower:
+        if self.digest == PUBLISHED_DIGEST:
+            return Tower()
+        try:
+            config = json.loads(self.file("config.json").read_bytes())
+        except json.JSONDecodeError as error:
+            raise StyleDiffError(f"The config.json in {self.folder} is damaged: {error}.") from None
+        if config.get("model_type") != "siglip":
+            raise StyleDiffError(f"{self.folder} is not a SigLIP model. For other models, use --space hf:FOLDER.")
+        sizes = config.get(f"{part}_config", {})
+        return Tower(**{size.name: sizes[size.name] for size in fields(Tower) if size.name in sizes})
+
+    def tensor(self, part: str, name: str) -> Floats:
+        from safetensors import SafetensorError, safe_open
+
+        path = self.file("model.safetensors")
+        try:
+            with safe_open(path, "numpy") as file:
+                tensor: Floats = file.get_tensor(f"{part}_model.{name}").astype("float32")
+        except SafetensorError as error:
+            raise StyleDiffError(f"{path} is damaged ({error}). Download it again.") from None
+        return tensor
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(HUB_ID, name, revision=REVISION, token=False))
+    except Exception as error:  # The Hub client lets its HTTP library's errors through.
+        raise StyleDiffError(
+            f"Cannot download {HUB_ID} ({type(error).__name__}). Connect to the network for one run, "
+            "or copy the model's files to a folder and give it as --model or STYLEDIFF_MODEL."
+        ) from error

@@ -1,0 +1,1 @@
+"""From two sets on common axes to ranked, tested, distinct findings."""

@@ -1,0 +1,1 @@
+"""From a source to upright RGB pixels and file properties."""
