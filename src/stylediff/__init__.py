@@ -1,3 +1,38 @@
+"""diff for image datasets: says in words which attributes differ, and picks the images that close the gap."""
+
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Both libraries read these once, when they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+__all__ = [
+    "Comparison",
+    "Embedding",
+    "Finding",
+    "Selection",
+    "StyleDiffError",
+    "compare",
+    "embed",
+    "select",
+    "wasserstein",
+]
+
+if TYPE_CHECKING:
+    from stylediff.api import Comparison, Selection, compare, embed, select
+    from stylediff.base.errors import StyleDiffError
+    from stylediff.embedding.embedded import Embedding
+    from stylediff.findings.results import Finding
+    from stylediff.stats.wasserstein import wasserstein
+else:
+
+    def __getattr__(name: str) -> object:
+        # On first use, so that importing the package and --help are quick.
+        if name not in __all__:
+            raise AttributeError(f"module 'stylediff' has no attribute '{name}'")
+        return getattr(import_module("stylediff.stats.wasserstein" if name == "wasserstein" else "stylediff.api"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

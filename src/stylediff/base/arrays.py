@@ -24,6 +24,11 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def random_rows(count: int, at_most: int | None) -> Indices:
+    """The same rows every time, in order; a larger sample holds a smaller one."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:at_most])
+
+
 def as_matrix(values: ArrayLike, name: str) -> Floats:
     """A float matrix with one row per image. Float32 and float64 input is not copied, so it can stay on disk."""
     matrix = np.asarray(values)

@@ -56,6 +56,8 @@ class Embedding:
     def take(self, rows: Sequence[int] | Indices) -> "Embedding":
         """The subset in these rows."""
         rows = np.asarray(rows, np.intp)
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
         return replace(
             self,
             vectors=self.vectors[rows],

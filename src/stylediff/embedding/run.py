@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from itertools import chain
@@ -17,14 +16,11 @@ from stylediff.base.threads import threaded_map
 from stylediff.embedding.cache import Entry, VectorCache, open_cache
 from stylediff.embedding.embedded import Embedding, Skipped, picture_name
 from stylediff.encoders.protocol import Encoder
-from stylediff.images.decode import Decoded, Picture, UnreadableImage, decode, read_file
+from stylediff.images.decode import Decoded, Picture, UnreadableImage, decode, decode_picture, read_file
 from stylediff.images.properties import PROPERTIES, measure
 from stylediff.images.sources import Listing
 
 Outcome = Entry | UnreadableImage
-
-# An image in memory may still be tied to its open file, and may be listed twice.
-_reading_memory = threading.Lock()
 
 
 def embed_listing(listing: Listing, wanted: Indices, name: str, encoder: Encoder, threads: int | None) -> Embedding:
@@ -92,8 +88,7 @@ def _embed_batch(pictures: Sequence[Picture], encoder: Encoder, cache: VectorCac
 def _read(picture: Picture, cache: VectorCache) -> tuple[bytes, bytes | Decoded]:
     """A digest of the content, and the content."""
     if isinstance(picture, Image.Image):
-        with _reading_memory:
-            image = decode(picture)
+        image = decode_picture(picture)
         facts = f"{image.width} {image.height} {image.format} {image.jpeg_quality}"
         return hashlib.sha256(facts.encode() + image.pixels.tobytes()).digest(), image
     status, content = read_file(picture)

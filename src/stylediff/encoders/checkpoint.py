@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -36,14 +38,7 @@ class Checkpoint:
     @cached_property
     def digest(self) -> str:
         """Names the weights by their content, so that a local copy of the published model shares its cache."""
-        if self.folder is None:
-            return PUBLISHED_DIGEST
-        weights = self.file("model.safetensors")
-        memo = cache_folder() / "models" / f"{fingerprint(weights.stat()).replace(':', '-')}.txt"
-        if not memo.exists():
-            with weights.open("rb") as file, replacing(memo) as partial:
-                partial.write_text(hashlib.file_digest(file, "sha256").hexdigest()[: len(PUBLISHED_DIGEST)])
-        return memo.read_text()
+        return content_digest(self.file("model.safetensors")) if self.folder else PUBLISHED_DIGEST
 
     def file(self, name: str) -> Path:
         if self.folder is None:
@@ -76,13 +71,28 @@ class Checkpoint:
         return tensor
 
 
+def content_digest(path: Path) -> str:
+    """Remembered for as long as the file is unchanged: weights take seconds to hash."""
+    memo = cache_folder() / "models" / f"{fingerprint(path.stat()).replace(':', '-')}.txt"
+    if not memo.exists():
+        with path.open("rb") as file, replacing(memo) as partial:
+            partial.write_text(hashlib.file_digest(file, "sha256").hexdigest()[: len(PUBLISHED_DIGEST)])
+    return memo.read_text()
+
+
+@contextmanager
+def from_hub(name: str, alternative: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The Hub client lets its HTTP library's errors through.
+        raise StyleDiffError(
+            f"Cannot download the model {name} ({type(error).__name__}). "
+            f"Connect to the network for one run, or {alternative}."
+        ) from error
+
+
 def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
-    try:
+    with from_hub(HUB_ID, "copy its files to a folder and give that as --model or STYLEDIFF_MODEL"):
         return Path(hf_hub_download(HUB_ID, name, revision=REVISION, token=False))
-    except Exception as error:  # The Hub client lets its HTTP library's errors through.
-        raise StyleDiffError(
-            f"Cannot download {HUB_ID} ({type(error).__name__}). Connect to the network for one run, "
-            "or copy the model's files to a folder and give it as --model or STYLEDIFF_MODEL."
-        ) from error

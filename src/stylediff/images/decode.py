@@ -2,6 +2,7 @@
 
 import io
 import os
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +14,7 @@ Picture = str | Image.Image
 """A file's path, or an image in memory."""
 
 # Raster formats only: Pillow hands some others to outside programs.
-_FORMATS = {
+FORMATS = {
     "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
     "PNG": ".png .apng",
     "WEBP": ".webp",
@@ -25,10 +26,13 @@ _FORMATS = {
     "AVIF": ".avif",
     "HEIF": ".heic .heif",
 }
-SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
+SUFFIXES = frozenset(" ".join(FORMATS.values()).split())
 
 # The sum of the JPEG standard's luminance table, which quality 50 stores unscaled.
 _STANDARD_TABLE_SUM = 3688
+
+# An image in memory may still be tied to its open file, and may be listed twice.
+_reading_memory = threading.Lock()
 
 
 class UnreadableImage(Exception):
@@ -52,6 +56,13 @@ def read_file(path: str) -> tuple[os.stat_result, bytes]:
             return os.fstat(file.fileno()), file.read()
     except (OSError, ValueError) as error:
         raise UnreadableImage((getattr(error, "strerror", None) or str(error)).lower()) from None
+
+
+def decode_picture(picture: Picture, at_least: int | None = None) -> Decoded:
+    if isinstance(picture, str):
+        return decode(read_file(picture)[1], at_least)
+    with _reading_memory:
+        return decode(picture)
 
 
 def decode(content: bytes | Image.Image, at_least: int | None = None) -> Decoded:
@@ -83,7 +94,7 @@ def _register_heif() -> None:
 
 def _open(content: bytes) -> Image.Image:
     _register_heif()
-    return Image.open(io.BytesIO(content), formats=list(_FORMATS))
+    return Image.open(io.BytesIO(content), formats=list(FORMATS))
 
 
 def _jpeg_quality(image: Image.Image) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from stylediff.base.arrays import Mask, blocks
 from stylediff.images.decode import Decoded
 
 Properties = NDArray[Any]
@@ -48,3 +49,14 @@ def measure(image: Decoded) -> Properties:
         np.asarray(grey_image.reduce(_MEASURED_AT // _SKETCH_SIDE)).ravel(),
     )
     return np.array(record, PROPERTIES)
+
+
+def is_featureless(properties: Properties) -> Mask:
+    """Blank, or noise: neighbouring parts of the picture have nothing in common."""
+    featureless = properties["contrast"] < 0.01
+    for rows in blocks(len(properties), 8192):
+        sketches = properties["sketch"][rows].reshape(-1, _SKETCH_SIDE, _SKETCH_SIDE).astype(np.float32)
+        # Independent cells differ by twice their variance.
+        steps = sum(np.square(np.diff(sketches, axis=axis)).mean(axis=(1, 2)) for axis in (1, 2)) / 2
+        featureless[rows] |= steps >= 1.4 * sketches.var(axis=(1, 2))
+    return np.asarray(featureless)

@@ -21,6 +21,9 @@ class Listing:
     pictures: Sequence[Picture]
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
+    def __len__(self) -> int:
+        return len(self.pictures)
+
 
 def list_images(source: PathLike | Iterable[PathLike | Image.Image]) -> Listing:
     if not isinstance(source, str | os.PathLike):
@@ -29,7 +32,9 @@ def list_images(source: PathLike | Iterable[PathLike | Image.Image]) -> Listing:
     if path.is_dir():
         listing = Listing(_walk(path))
     elif not path.exists():
-        raise StyleDiffError(f"{path} does not exist. Give a folder of images, a list of paths, a CSV or a vector file.")
+        raise StyleDiffError(
+            f"{path} does not exist. Give a folder of images, a list of paths, a CSV or a vector file."
+        )
     elif path.suffix.lower() in SUFFIXES:
         raise StyleDiffError(f"{path} is a single image. Give the folder that holds the set.")
     else:
@@ -43,7 +48,9 @@ def _from_sequence(entries: Iterable[PathLike | Image.Image]) -> Listing:
     try:
         pictures = [entry if isinstance(entry, Image.Image) else os.fspath(entry) for entry in entries]
     except TypeError:
-        raise StyleDiffError("A source must be a path, a matrix of vectors, or a sequence of paths or images.") from None
+        raise StyleDiffError(
+            "A source must be a path, a matrix of vectors, or a sequence of paths or images."
+        ) from None
     if not pictures:
         raise StyleDiffError("The sequence has no images. Give at least one path or image.")
     return Listing(pictures)

@@ -1,0 +1,3 @@
+from stylediff.cli import main
+
+main()

@@ -1,0 +1,177 @@
+"""The public functions. The command parses its arguments and calls these."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from stylediff.axes.space import Space, build_space
+from stylediff.base.errors import StyleDiffError
+from stylediff.base.files import PathLike
+from stylediff.covering.copy import copy_files
+from stylediff.covering.cover import Request, cover
+from stylediff.covering.results import Cover
+from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.load import Source, embed_opened, open_source
+from stylediff.embedding.vector_file import write_vectors
+from stylediff.encoders.choose import EncoderChoice
+from stylediff.findings.diff import DEFAULT_TOP, Options, diff_sets
+from stylediff.findings.results import Diff, Finding
+from stylediff.findings.sample import GroupBy, check_grouping, pool
+from stylediff.report import data, html, saving, sentences
+
+__all__ = ["Comparison", "Embedding", "Finding", "Selection", "StyleDiffError", "compare", "embed", "select"]
+
+
+class Comparison(Diff):
+    """The result of `compare`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return data.diff_data(self)
+
+    def to_html(self) -> str:
+        return html.diff_page(self)
+
+    def save(self, folder: PathLike) -> Path:
+        """Write report.html and report.json, and return the path of the first."""
+        return saving.save(Path(folder), saving.REPORT_FILES, [self.to_html(), data.as_json(self.to_dict())])
+
+    def __str__(self) -> str:
+        return sentences.diff_headline(self)
+
+    def _repr_html_(self) -> str:
+        return html.in_frame(self.to_html())
+
+
+class Selection(Cover):
+    """The result of `select`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return data.cover_data(self)
+
+    def to_csv(self) -> str:
+        return data.picks_table(self)
+
+    def to_html(self) -> str:
+        return html.cover_page(self)
+
+    def save(self, folder: PathLike) -> Path:
+        """Write selection.html, selection.json and selection.csv, and return the path of the first."""
+        contents = [self.to_html(), data.as_json(self.to_dict()), data.picks_table(self, absolute=True)]
+        return saving.save(Path(folder), saving.SELECTION_FILES, contents)
+
+    def copy_to(self, folder: PathLike) -> list[Path]:
+        """Copy the picked files, overwriting nothing, and return the copies' paths."""
+        if not self.real.pictures or not all(isinstance(self.real.pictures[pick.row], str) for pick in self.picks):
+            raise StyleDiffError(f"{self.real.name} has no files to copy. Use the picks' indices instead.")
+        return copy_files(self.paths, Path(folder))
+
+    def __str__(self) -> str:
+        return sentences.cover_headline(self)
+
+    def _repr_html_(self) -> str:
+        return html.in_frame(self.to_html())
+
+
+def compare(
+    a: Source,
+    b: Source,
+    *,
+    space: str | None = None,
+    top: int = DEFAULT_TOP,
+    ask: str | Sequence[str] = (),
+    only_asked: bool = False,
+    pca: bool = False,
+    normalize: bool = True,
+    group_by: GroupBy = None,
+    rank: str = "distinct",
+    sample: int | None = None,
+    fail_above: float | None = None,
+    out: PathLike | None = None,
+    detail: str | None = None,
+    model: PathLike | None = None,
+    threads: int | None = None,
+) -> Comparison:
+    """Say which attributes differ between two sets of images.
+
+    A set is a folder, a list file, a CSV, a vector file, an `Embedding`, a matrix of vectors, or a sequence of paths
+    or PIL images. The options are those of `stylediff compare`. Bad input raises `StyleDiffError`.
+    """
+    phrases = list(dict.fromkeys(map(str.strip, [ask] if isinstance(ask, str) else ask)))
+    options = Options(top, normalize, rank, fail_above, only_asked)
+    options.check(phrases)
+    opened = [open_source(a, "A"), open_source(b, "B")]
+    check_grouping(opened, group_by)
+    if out is not None:
+        saving.require_ours(Path(out), saving.REPORT_FILES)
+    choice = EncoderChoice(space, detail, model)
+    first, second = embed_opened(opened, choice, sample, threads)
+    attributes = _space(first, second, choice, pca, phrases)
+    result = Comparison(**vars(diff_sets(first, second, pool(first, second, group_by), attributes, options)))
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def select(
+    dev: Source,
+    real: Source,
+    k: int,
+    *,
+    method: str = "auto",
+    finding: str | None = None,
+    space: str | None = None,
+    pca: bool = False,
+    normalize: bool = True,
+    group_by: GroupBy = None,
+    sample: int | None = None,
+    copy_to: PathLike | None = None,
+    out: PathLike | None = None,
+    detail: str | None = None,
+    model: PathLike | None = None,
+    threads: int | None = None,
+) -> Selection:
+    """Pick the k real images that best supply what the development set lacks.
+
+    The sets are as for `compare`, and the options are those of `stylediff select`.
+    """
+    request = Request(k, method, finding, normalize, group_by)
+    opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
+    request.check(*(min(len(content), max(sample, 1) if sample else len(content)) for _, content in opened))
+    check_grouping(opened, group_by)
+    if out is not None:
+        saving.require_ours(Path(out), saving.SELECTION_FILES)
+    choice = EncoderChoice(space, detail, model)
+    have, wanted = embed_opened(opened, choice, sample, threads)
+    phrases = [finding] if finding and have.origin and have.origin.space == "words" else []
+    result = Selection(**vars(cover(have, wanted, _space(have, wanted, choice, pca, phrases), request)))
+    if copy_to is not None:
+        result.copy_to(copy_to)
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def embed(
+    source: Source,
+    *,
+    space: str | None = None,
+    sample: int | None = None,
+    out: PathLike | None = None,
+    detail: str | None = None,
+    model: PathLike | None = None,
+    threads: int | None = None,
+) -> Embedding:
+    """Turn images into vectors, and with `out` write them to an .npz file that the other functions take."""
+    if out is not None and Path(out).suffix.lower() != ".npz":
+        raise StyleDiffError(f"The output file must end in .npz, unlike {out}.")
+    opened = [open_source(source, "the images")]
+    [embedding] = embed_opened(opened, EncoderChoice(space, detail, model), sample, threads)
+    if out is not None:
+        write_vectors(embedding, Path(out))
+    return embedding
+
+
+def _space(a: Embedding, b: Embedding, choice: EncoderChoice, pca: bool, phrases: Sequence[str]) -> Space:
+    return build_space(a.vectors, b.vectors, choice.text_model(a.origin), pca, phrases)

@@ -1,0 +1,34 @@
+"""The attribute space in which two embedded sets are compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stylediff.axes.linear import Axes, coordinate_axes, pca_axes
+from stylediff.axes.words import Vocabulary, asked_vocabulary, load_vocabulary
+from stylediff.base.arrays import Floats
+from stylediff.base.errors import StyleDiffError
+from stylediff.encoders.checkpoint import Checkpoint
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """A `vocabulary` can describe any direction, also when the axes are not its phrases."""
+
+    axes: Axes
+    vocabulary: Vocabulary | None = None
+    asked: Vocabulary | None = None
+
+    @property
+    def worded(self) -> bool:
+        return self.vocabulary is not None and self.axes is self.vocabulary.axes
+
+
+def build_space(a: Floats, b: Floats, checkpoint: Checkpoint | None, pca: bool, ask: Sequence[str] = ()) -> Space:
+    """`checkpoint` is the image-text model that made the vectors, if one did."""
+    if checkpoint is None:
+        if ask:
+            raise StyleDiffError("--ask needs the words space: give images, or files from 'stylediff embed'.")
+        return Space(pca_axes(a, b) if pca else coordinate_axes(a.shape[1]))
+    vocabulary = load_vocabulary(checkpoint)
+    asked = asked_vocabulary(checkpoint, vocabulary, ask) if ask else None
+    return Space(pca_axes(a, b) if pca else vocabulary.axes, vocabulary, asked)

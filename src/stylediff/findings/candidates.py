@@ -1,0 +1,83 @@
+"""The axes on which a difference is looked for.
+
+They are chosen and weighted on the pooled images, without the sides, so the choice cannot cause a false alarm.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from stylediff.axes.file_properties import FORMAT_SUFFIX, property_scores
+from stylediff.axes.linear import Axes
+from stylediff.axes.words import Vocabulary
+from stylediff.base.arrays import Floats, Indices
+from stylediff.findings.sample import Sample
+from stylediff.images.properties import Properties
+from stylediff.stats.neighbours import squared_lengths
+
+Role = Literal["named", "unnamed", "file", "asked"]
+
+# Cosines between a phrase's meaning and its best images. Below the first it only happens to rank them.
+POOR_MATCH = 0.13
+GOOD_MATCH = 0.25
+SMALLEST_MODE = 8
+UNNAMED = "unnamed difference"
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """`scores` is [images, axes]. Word axes have `matches`: in row k - 1, the mean match of their k best units."""
+
+    role: Role
+    axes: Axes
+    scores: Floats
+    vocabulary: Vocabulary | None = None
+    matches: Floats | None = None
+
+    @cached_property
+    def standard(self) -> Floats:
+        """The scores with mean 0 and variance 1; a constant axis is all 0."""
+        centred = self.scores - self.scores[0]
+        centred -= centred.mean(axis=0)
+        peak = np.maximum(centred.max(axis=0), -centred.min(axis=0))
+        centred /= np.where(peak > 0, peak, 1)
+        centred /= np.where(peak > 0, np.sqrt(squared_lengths(centred.T) / len(centred)), 1)
+        return centred.astype(np.float32, copy=False)
+
+    def match(self, axes: Indices, sizes: Indices) -> Floats:
+        """How well each axis's name fits its best `sizes` units; size 0 stands for a broad difference."""
+        if self.matches is None:
+            return np.full(np.broadcast(axes, sizes).shape, GOOD_MATCH)
+        return self.matches[np.minimum(sizes, len(self.matches)) - 1, axes]
+
+    def broad_axes(self) -> Indices:
+        """The axes whose names fit a tenth of the images or more."""
+        axes = np.arange(len(self.axes))
+        return axes[(self.match(axes, np.zeros_like(axes)) > POOR_MATCH) | (self.role == "asked")]
+
+    def likeness(self, axis: int) -> Floats:
+        """How near in meaning each axis's name is to this one's, up to 1."""
+        if self.vocabulary is not None:
+            cosines: Floats = self.vocabulary.meanings @ self.vocabulary.meanings[axis]
+            return cosines
+        formats = np.array([name.endswith(FORMAT_SUFFIX) for name in self.axes.names])
+        return (formats & formats[axis]).astype(np.float32)
+
+
+def word_candidates(sample: Sample, vocabulary: Vocabulary, role: Role = "named") -> Candidates:
+    """Of the vocabulary, the phrases that describe at least a few images. Asked phrases all stay."""
+    matches = vocabulary.meanings @ sample.by_unit(sample.vectors).T
+    matches.sort()
+    best = matches[:, : -max(SMALLEST_MODE, matches.shape[1] // 10) - 1 : -1]
+    kept = np.flatnonzero((best[:, :SMALLEST_MODE].mean(axis=1) > POOR_MATCH) | (role == "asked"))
+    running_means = best[kept].cumsum(axis=1) / np.arange(1, best.shape[1] + 1)
+    present = vocabulary.take(kept)
+    return Candidates(role, present.axes, present.axes.scores(sample.vectors), present, running_means.T)
+
+
+def file_candidates(properties: Properties) -> Candidates:
+    varying = {name: values for name, values in property_scores(properties).items() if np.ptp(values) > 0}
+    scores = np.array(list(varying.values())).reshape(len(varying), len(properties)).T
+    return Candidates("file", Axes(list(varying)), scores)

@@ -1,0 +1,42 @@
+"""The geometry of a finding's two distributions, for an inline SVG of 100 x 100 units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylediff.base.arrays import Floats
+from stylediff.findings.results import Finding
+
+_BINS = 32
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Outlines as SVG paths, and the stretches of the axis that count toward the shares."""
+
+    a: str
+    b: str
+    counted: list[tuple[float, float]]
+    thresholds: list[float]
+    root_scale: bool
+
+
+def chart(finding: Finding) -> Chart:
+    profile = finding.profile
+    low, high = min(profile.a.min(), profile.b.min()), max(profile.a.max(), profile.b.max())
+    margin = (high - low) / 40 or 1
+
+    def place(values: Floats) -> Floats:
+        placed: Floats = (100 * (values - low + margin) / (high - low + 2 * margin)).clip(0, 100)
+        return placed
+
+    shares = [np.histogram(place(side), _BINS, (0, 100))[0] / len(side) for side in (profile.a, profile.b)]
+    # On a linear scale a rare mode would be too low to see.
+    root_scale = finding.shape == "rare"
+    heights = (np.array(shares) / np.max(shares)) ** (0.5 if root_scale else 1)
+    a, b = (
+        "M0 100" + "".join(f"V{100 - 94 * height:.1f}h{100 / _BINS}" for height in side) + "V100" for side in heights
+    )
+    thresholds = place(np.array([profile.above] if profile.below is None else [profile.above, profile.below])).tolist()
+    counted = [(thresholds[0], 100.0), *((0.0, below) for below in thresholds[1:])]
+    return Chart(a, b, counted, thresholds, root_scale)

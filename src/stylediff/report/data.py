@@ -1,0 +1,84 @@
+"""Results as JSON and CSV. docs/formats.md describes them."""
+
+import csv
+import io
+import json
+import os
+from dataclasses import asdict, fields
+from typing import Any
+
+from stylediff.covering.results import Cover
+from stylediff.embedding.embedded import Embedding
+from stylediff.findings.results import Diff, Finding
+from stylediff.report import sentences
+
+_HEADER = {"generator": "stylediff", "schema": 1}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_json(content: dict[str, Any]) -> str:
+    return json.dumps(content, indent=2, allow_nan=False)
+
+
+def diff_data(diff: Diff) -> dict[str, Any]:
+    sides = zip("ab", (diff.a, diff.b), diff.searched, diff.independent, strict=True)
+    return {
+        **_HEADER,
+        "verdict": diff.verdict,
+        "summary": sentences.diff_headline(diff),
+        **{key: {**_set(side), "searched": searched, "independent": units} for key, side, searched, units in sides},
+        "findings": list(map(_finding, diff.findings)),
+        "asked": list(map(_finding, diff.asked)),
+        "not_shown": diff.not_shown,
+        "explained": diff.explained,
+        "detectable": asdict(diff.sensitivity),
+        "in_both": [{"a": in_a, "b": in_b} for in_a, in_b in diff.in_both],
+        "gate": diff.gate and asdict(diff.gate),
+        "encoder": diff.a.origin and diff.a.origin.key,
+        "rank": diff.rank,
+        "normalize": diff.normalize,
+    }
+
+
+def cover_data(cover: Cover) -> dict[str, Any]:
+    return {
+        **_HEADER,
+        "method": cover.method,
+        "verdict": cover.verdict,
+        "summary": sentences.cover_headline(cover),
+        "notes": list(cover.notes),
+        "dev": _set(cover.dev),
+        "real": _set(cover.real),
+        "distance": asdict(cover.distance),
+        "gaps": [{"name": gap.name, "picks": gap.picks, "distance": asdict(gap.distance)} for gap in cover.gaps],
+        "picks": [{"path": pick.path, "gap": pick.gap, "index": pick.index} for pick in cover.picks],
+    }
+
+
+def picks_table(cover: Cover, absolute: bool = False) -> str:
+    """With `absolute` paths, the table is a source wherever it is saved."""
+    text = io.StringIO()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow(["file", "gap", "index"])
+    for pick in cover.picks:
+        has_file = cover.real.pictures is not None and isinstance(cover.real.pictures[pick.row], str)
+        path = os.path.abspath(pick.path) if absolute and has_file else pick.path
+        # A spreadsheet would run these as formulas. Behind "./" a path is text and still opens.
+        path = f"./{path}" if path.startswith(_FORMULA_STARTS) else path
+        table.writerow([path, f"'{pick.gap}" if pick.gap.startswith(_FORMULA_STARTS) else pick.gap, pick.index])
+    return text.getvalue()
+
+
+def _set(side: Embedding) -> dict[str, Any]:
+    return {"source": side.name, "images": len(side), "skipped": list(map(asdict, side.skipped))}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    plain = {item.name: getattr(finding, item.name) for item in fields(finding) if item.repr}
+    return {
+        **{name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()},
+        "share_a": asdict(finding.share_a),
+        "share_b": asdict(finding.share_b),
+        "threshold": finding.profile.above,
+        "examples": {row: [example.path for example in examples] for row, examples in vars(finding.examples).items()},
+    }

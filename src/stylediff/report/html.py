@@ -1,0 +1,75 @@
+"""Self-contained pages: no script, and no request to anywhere."""
+
+import base64
+import io
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+from stylediff.base.threads import threaded_map
+from stylediff.covering.results import Cover
+from stylediff.embedding.embedded import Embedding
+from stylediff.findings.results import Diff
+from stylediff.images.decode import UnreadableImage, decode_picture
+from stylediff.report import sentences
+from stylediff.report.chart import chart
+
+_THUMBNAIL_SIDE = 200
+_FINDINGS_DRAWN = 30
+_PICKS_SHOWN = 48
+_LISTED = 500
+
+
+def diff_page(diff: Diff) -> str:
+    sides = {"a": diff.a, "b": diff.b}
+    drawn = diff.all_reported[:_FINDINGS_DRAWN]
+    shown = [example for finding in drawn for row in vars(finding.examples).values() for example in row]
+    thumbnails = {
+        key: _thumbnails(side, (example.row for example in shown if example.side == key)) for key, side in sides.items()
+    }
+    return _render("diff.html", diff=diff, sides=sides, drawn=drawn, thumbnails=thumbnails, chart=chart)
+
+
+def cover_page(cover: Cover) -> str:
+    by_gap: dict[str, list[Any]] = {gap.name: [] for gap in cover.gaps}
+    for pick in cover.picks:
+        by_gap.setdefault(pick.gap, []).append(pick)
+    # Spread evenly, so that the page shows the weakest picks as well as the best.
+    shown = {name: picks[:: max(1, -(-len(picks) // _PICKS_SHOWN))] for name, picks in by_gap.items()}
+    thumbnails = {"b": _thumbnails(cover.real, (pick.row for picks in shown.values() for pick in picks))}
+    sides = {"a": cover.dev, "b": cover.real}
+    return _render("cover.html", cover=cover, sides=sides, by_gap=by_gap, shown=shown, thumbnails=thumbnails)
+
+
+def in_frame(page: str) -> str:
+    """For a notebook, whose own styles the page must not touch."""
+    return f'<iframe sandbox srcdoc="{escape(page)}" style="width:100%;height:720px;border:0"></iframe>'
+
+
+def _render(template: str, **values: Any) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("stylediff.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    return environment.get_template(template).render(say=sentences, listed=_LISTED, **values)
+
+
+def _thumbnails(side: Embedding, rows: Iterable[int]) -> dict[int, str]:
+    """Data URLs by row, for the images that can still be read."""
+    pictures = side.pictures
+    if pictures is None:
+        return {}
+
+    def thumbnail(row: int) -> str:
+        try:
+            image = decode_picture(pictures[row], _THUMBNAIL_SIDE * 3 // 4).pixels
+        except UnreadableImage:
+            return ""
+        image.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+        image.info.clear()
+        image.save(encoded := io.BytesIO(), "JPEG", quality=82)
+        return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
+
+    wanted = list(set(rows))
+    return {row: url for row, url in zip(wanted, threaded_map(thumbnail, wanted), strict=True) if url}

@@ -1,0 +1,63 @@
+"""Finds near-duplicates: bursts, video frames, and shifted or re-exposed copies."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stylediff.base.arrays import Floats, Indices, blocks, unit_rows
+from stylediff.stats.neighbours import nearest, squared_lengths
+
+_CANDIDATES = 8
+# This far down an image's list of neighbours, a burst of its own has usually ended.
+_STRANGER_RANK = 30
+# All three are ratios of squared distances, so they hold for any encoder and for sets of any variety.
+_VECTOR_ALONE = 0.3
+_VECTOR_WITH_SKETCH = 0.45
+_SKETCH = 0.12
+
+
+def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> Indices:
+    """Pairs of rows, as [2, pairs], that show the same thing. `vectors` are centred; `sketches` are tiny pictures."""
+    if len(vectors) < 2:
+        return np.empty((2, 0), np.intp)
+    neighbours, distances = nearest(vectors, vectors, min(_STRANGER_RANK, len(vectors) - 1))
+    typical = _mean_pair_distance(vectors)
+    rounding = 1e-6 * typical
+    # A tight group far from everything is a rare kind of image, not a burst: hence the median as a ceiling.
+    stranger = np.minimum(distances[:, -1], np.median(distances[:, -1]))
+    close_ratio = min(_VECTOR_ALONE, _ratio_beyond_chance(distances + rounding))
+    neighbours, distances = neighbours[:, :_CANDIDATES], distances[:, :_CANDIDATES]
+    same = distances <= close_ratio * np.minimum(stranger[:, None], stranger[neighbours]) + rounding
+    if sketches is not None:
+        layouts = unit_rows(sketches - sketches.mean(axis=1, keepdims=True, dtype=np.float32))
+        apart = np.stack([squared_lengths(layouts - layouts[column]) for column in neighbours.T], axis=1)
+        same |= (apart < _SKETCH * _mean_pair_distance(layouts)) & (distances < _VECTOR_WITH_SKETCH * typical)
+    rows, ranks = np.nonzero(same)
+    return np.stack([rows, neighbours[rows, ranks]])
+
+
+def linked_groups(count: int, pairs: Indices) -> Indices:
+    """A group number for each of `count` items, the same for all that a chain of pairs connects."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(pairs.shape[1]), (pairs[0], pairs[1])), shape=(count, count))
+    return connected_components(links, directed=False)[1].astype(np.intp)
+
+
+def row_keys(vectors: Floats) -> NDArray[np.int64]:
+    """A hash of each row, which finds exact copies in one pass over a set of any size."""
+    keys = [hash(row.tobytes()) for rows in blocks(len(vectors), 8192) for row in np.ascontiguousarray(vectors[rows])]
+    return np.array(keys, np.int64)
+
+
+def _mean_pair_distance(vectors: Floats) -> float:
+    return float(2 * vectors.var(axis=0).sum())
+
+
+def _ratio_beyond_chance(distances: Floats) -> float:
+    """In few dimensions close pairs are common. This is the ratio that only 5% of independent points fall below."""
+    rank = distances.shape[1]
+    growth = np.median(np.log2(distances[:, -1] / distances[:, rank // 2])) if distances.any() else 0
+    return float((0.05 / rank) ** growth)

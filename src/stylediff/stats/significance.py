@@ -1,0 +1,94 @@
+"""A permutation test of many features at once.
+
+Every statistic is a log likelihood ratio against "no difference", and is linear in the side labels or a function of
+such sums. One matrix product therefore gives it for all features under all relabellings.
+"""
+
+import numpy as np
+
+from stylediff.base.arrays import Floats, Mask
+
+LEVEL = 0.04
+RELABELLINGS = 999
+# The prior variance of a z-score where there is a difference: about the size that can be detected.
+_Z_VARIANCE = 16
+
+
+class Relabellings:
+    """The true sides in row 0 of every result, then random ones with the same counts."""
+
+    def __init__(self, in_b: Mask) -> None:
+        self.share_b = float(in_b.mean())
+        draws = np.random.default_rng(0).random((RELABELLINGS + 1, len(in_b)), np.float32)
+        cut = int(in_b.sum()) - 1
+        self._labels = (draws <= np.partition(draws, cut, axis=1)[:, [cut]]).astype(np.float32)
+        self._labels[0] = in_b
+
+    def mean_evidence(self, features: Floats) -> Floats:
+        """That each feature's mean differs between the sides."""
+        q, count = self.share_b, len(features)
+        centred = features - features.mean(axis=0)
+        squares = centred * centred
+        total = squares.sum(axis=0) + np.finfo(np.float32).tiny
+        sums = np.abs(self._labels @ centred)
+        # Bernstein's term: with unequal sides, a skewed feature has a heavier tail than the normal.
+        skew = abs(1 - 2 * q) / 3 * np.abs(np.einsum("ij,ij->j", squares, centred)) / total
+        return _z_evidence(sums * sums / (q * (1 - q) * count / (count - 1) * total + skew * sums))
+
+    def direction_evidence(self, centred: Floats) -> Floats:
+        """That the means differ in any direction at all."""
+        lengths = np.square(self._labels @ centred).sum(axis=1, keepdims=True)
+        # The cube root makes a sum of squares nearly normal.
+        roots = np.cbrt(lengths)
+        return _z_evidence(np.square((roots - roots[1:].mean()).clip(0) / (roots[1:].std() + 1e-9)))
+
+    def membership_evidence(self, memberships: Floats) -> Floats:
+        """That the members of each soft set all come from one side."""
+        outside = np.log1p(-memberships)
+        inside_b = np.log1p(memberships * (1 / self.share_b - 1))
+        inside_a = np.log1p(memberships * (1 / (1 - self.share_b) - 1))
+        all_b = self._labels @ (inside_b - outside) + outside.sum(axis=0)
+        all_a = self._labels @ (outside - inside_a) + inside_a.sum(axis=0)
+        evidence: Floats = np.maximum(all_a, all_b) - np.float32(np.log(2))
+        return evidence
+
+
+def _z_evidence(z_squared: Floats) -> Floats:
+    return z_squared * (_Z_VARIANCE / (_Z_VARIANCE + 1) / 2) - float(np.log(_Z_VARIANCE + 1) / 2)
+
+
+def z_needed(evidence: float) -> float:
+    """The z-score that gives this much evidence."""
+    return float(np.sqrt(max(0, 2 * evidence + np.log(_Z_VARIANCE + 1)) * (_Z_VARIANCE + 1) / _Z_VARIANCE))
+
+
+def total_evidence(evidence: Floats) -> Floats:
+    """The log of each row's summed likelihood ratios."""
+    peak = evidence.max(axis=1)
+    # Clipped, because denormal numbers are slow.
+    total: Floats = peak + np.log(np.exp((evidence - peak[:, None]).clip(-60)).sum(axis=1))
+    return total
+
+
+class Null:
+    """The evidence summed over the whole search, under each random relabelling."""
+
+    def __init__(self, totals: Floats) -> None:
+        self._sorted = np.sort(totals).astype(np.float64)
+        self.critical = float(self._sorted[-int(LEVEL * (len(totals) + 1))])
+
+    def p_values(self, evidence: Floats) -> Floats:
+        # Rounding must not break a tie in favour of a finding.
+        as_large = len(self._sorted) - np.searchsorted(self._sorted, evidence - 1e-3)
+        # Past the last relabelling, the chance of a likelihood ratio falls at least as its inverse.
+        beyond = (evidence - self._sorted[-1]).clip(0, 200)
+        p_values: Floats = (as_large + 1) / (len(self._sorted) + 1) * np.exp(-beyond)
+        return p_values
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    """The 95% interval of a share seen in `count` independent trials."""
+    z = 1.96
+    centre = (share + z * z / (2 * count)) / (1 + z * z / count)
+    half = z / (1 + z * z / count) * (share * (1 - share) / count + (z / (2 * count)) ** 2) ** 0.5
+    return max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half))
