@@ -16,7 +16,7 @@ def near_copy(image, rng):
     return ImageEnhance.Brightness(image.crop((left, top, left + width, top + height))).enhance(rng.uniform(0.85, 1.15))
 
 
-def write_versions(paths, folder, alter, suffix=".jpg", versions=1, quality=92):
+def write_versions(paths, folder, alter, versions=1, suffix=".jpg", quality=92):
     """Return a CSV of `versions` altered files per path, in order, with each one's `original`."""
     table = Path(folder) / "labels.csv"
     if table.exists():

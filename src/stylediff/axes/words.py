@@ -16,6 +16,7 @@ from stylediff.encoders.siglip import encode_texts
 
 VOCABULARY_FOLDER = Path(__file__).parent / "vocabulary"
 SHIPPED_VECTORS = VOCABULARY_FOLDER / "vectors.npz"
+DEFECTS = "defects"
 TEMPLATES = ("{}", "a photo of {}", "this is an image showing {}")
 
 

@@ -57,7 +57,7 @@ def pick_distinct(
 def _take_turns(
     ordered: Sequence[Indices], sizes: Sequence[float], copies: Indices, known: Indices, k: int
 ) -> dict[int, int]:
-    """Rows of the real set with the queue that each came from, one at most from a group of copies, none from a `known` one.
+    """Rows of the real set with the queue of each: at most one per group of copies, and none from a `known` group.
 
     Turns go as seats do by Sainte-Laguë's rule, so every prefix of the picks is in proportion too.
     """

@@ -106,7 +106,10 @@ def fid_greedy(dev: Floats, real: Floats, k: int) -> Indices:
 
 
 def _root_trace_gains(matrix: Floats, updates: Floats) -> Floats:
-    """tr sqrt(M + v v') - tr sqrt(M) for each row v: the integral over t > 0 of log(1 + v'(M + t)^-1 v) / (2 pi sqrt t)."""
+    """tr sqrt(M + v v') - tr sqrt(M) for each row v.
+
+    It equals the integral over t > 0 of log(1 + v' (M + t)^-1 v) / (2 pi sqrt t).
+    """
     values, vectors = np.linalg.eigh(matrix)
     step = 0.75  # On a logarithmic grid the trapezoid rule converges exponentially.
     t = (values.max() + squared_lengths(updates).max() + 1e-300) * np.exp(np.arange(-45, 36, step))

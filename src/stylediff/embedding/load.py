@@ -47,7 +47,7 @@ def embed_opened(
         encoder = None
     else:
         encoder = choice.encoder(stored[0].origin if stored else None)
-    _require_one_encoder(stored, encoder and encoder.origin.key, len(stored) < len(opened))
+    _require_one_encoder(stored, encoder.origin.key if encoder else None, len(stored) < len(opened))
 
     sets = []
     for name, content in opened:

@@ -53,8 +53,10 @@ class HubEncoder:
         import torch
         import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        # Its loading report would warn of the classifier head that is left out on purpose.
+        logs: Any = transformers.logging
+        logs.set_verbosity_error()
+        logs.disable_progress_bar()
         try:
             processor = transformers.AutoImageProcessor.from_pretrained(self._folder, trust_remote_code=False)
             model, report = transformers.AutoModel.from_pretrained(

@@ -19,9 +19,10 @@ from stylediff.stats.neighbours import squared_lengths
 
 Role = Literal["named", "unnamed", "file", "asked"]
 
-# Cosines between a phrase's meaning and its best images. Below the first it only happens to rank them.
-POOR_MATCH = 0.13
-GOOD_MATCH = 0.25
+# Cosines between a phrase's meaning and its best images. Below the first, a phrase only happens to rank them.
+POOR_MATCH, FAIR_MATCH, GOOD_MATCH = 0.13, 0.16, 0.25
+# Cosines between two phrases' meanings.
+RELATED, SYNONYM = 0.3, 0.6
 SMALLEST_MODE = 8
 UNNAMED = "unnamed difference"
 
@@ -44,13 +45,13 @@ class Candidates:
         peak = np.maximum(centred.max(axis=0), -centred.min(axis=0))
         centred /= np.where(peak > 0, peak, 1)
         centred /= np.where(peak > 0, np.sqrt(squared_lengths(centred.T) / len(centred)), 1)
-        return centred.astype(np.float32, copy=False)
+        return np.asarray(centred, np.float32)
 
     def match(self, axes: Indices, sizes: Indices) -> Floats:
         """How well each axis's name fits its best `sizes` units; size 0 stands for a broad difference."""
         if self.matches is None:
             return np.full(np.broadcast(axes, sizes).shape, GOOD_MATCH)
-        return self.matches[np.minimum(sizes, len(self.matches)) - 1, axes]
+        return np.asarray(self.matches[np.minimum(sizes, len(self.matches)) - 1, axes])
 
     def broad_axes(self) -> Indices:
         """The axes whose names fit a tenth of the images or more."""
@@ -63,7 +64,12 @@ class Candidates:
             cosines: Floats = self.vocabulary.meanings @ self.vocabulary.meanings[axis]
             return cosines
         formats = np.array([name.endswith(FORMAT_SUFFIX) for name in self.axes.names])
-        return (formats & formats[axis]).astype(np.float32)
+        return np.asarray(formats & formats[axis], np.float32)
+
+
+def trust_in_match(match: Floats) -> Floats:
+    """A phrase's gap counts for less the worse it fits its images."""
+    return np.asarray(np.sqrt((match / GOOD_MATCH).clip(0, 1)))
 
 
 def word_candidates(sample: Sample, vocabulary: Vocabulary, role: Role = "named") -> Candidates:

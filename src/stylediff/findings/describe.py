@@ -7,8 +7,8 @@ import numpy as np
 from stylediff.axes.file_properties import property_scores, typical_value
 from stylediff.base.arrays import Floats
 from stylediff.embedding.embedded import Embedding
-from stylediff.findings.candidates import POOR_MATCH, Candidates
-from stylediff.findings.distinct import Choice, trust_in_match
+from stylediff.findings.candidates import FAIR_MATCH, Candidates, trust_in_match
+from stylediff.findings.choice import Choice
 from stylediff.findings.examples import pick_examples
 from stylediff.findings.results import Example, Finding, Profile, Shape
 from stylediff.findings.sample import Sample
@@ -60,8 +60,7 @@ class Describer:
             significant=choice.p_value is not None and choice.p_value <= LEVEL,
             named=candidates.role != "unnamed",
             asked=candidates.role == "asked",
-            poor_match=is_phrase
-            and bool(candidates.match(choice.pattern["axis"], choice.pattern["size"]) <= POOR_MATCH),
+            poor_match=choice.match < FAIR_MATCH,
             related=choice.alike if is_file or is_phrase else self._nearest_phrases(end, choice),
             opposite=choice.opposite,
             typical=None if shape == "rare" or (typical and typical[0] == typical[1]) else typical,

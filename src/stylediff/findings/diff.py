@@ -10,8 +10,8 @@ from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.candidates import Candidates
+from stylediff.findings.choice import Choice
 from stylediff.findings.describe import Describer
-from stylediff.findings.distinct import Choice
 from stylediff.findings.patterns import plain_pattern
 from stylediff.findings.results import Diff, Finding, Gate, Verdict
 from stylediff.findings.sample import Sample, shared_images

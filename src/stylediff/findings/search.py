@@ -1,18 +1,21 @@
 """Searches two sets for distinct, significant differences."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from stylediff.axes.file_properties import PIXEL_PROPERTIES
 from stylediff.axes.space import Space
 from stylediff.findings.candidates import Candidates, file_candidates, word_candidates
-from stylediff.findings.distinct import Adjusted, Choice, choose_distinct
+from stylediff.findings.choice import Choice
+from stylediff.findings.distinct import choose_distinct
+from stylediff.findings.far_apart import choose_far_apart
+from stylediff.findings.kinds import merge_kinds
 from stylediff.findings.own_space import OwnSpace
 from stylediff.findings.patterns import features, plain_pattern
 from stylediff.findings.results import Sensitivity
 from stylediff.findings.sample import Sample
 from stylediff.findings.testing import Test, Tested, run_test
+from stylediff.stats.adjusted import Adjusted
 from stylediff.stats.significance import LEVEL
 
 
@@ -43,10 +46,11 @@ def search(sample: Sample, space: Space, limit: int, only_asked: bool = False) -
     if own_space is None:
         return Search([], asked, None, test.sensitivity, words)
 
-    content = choose_distinct(test.of("named", "unnamed"), sample, limit)
+    content = [choice for pool in test.of("named") for choice in choose_far_apart(pool, sample, limit)]
+    content = content or choose_distinct(test.of("named", "unnamed"), sample, limit)
     remainder, explained = _remainder(content, own_space, test, sample)
     files = choose_distinct(test.of("file"), sample, limit)
-    return Search(_merge([*content, *remainder], files, sample), asked, explained, test.sensitivity, words)
+    return Search(merge_kinds([*content, *remainder], files, sample), asked, explained, test.sensitivity, words)
 
 
 def _best_of_each_axis(pool: Tested, sample: Sample) -> list[Choice]:
@@ -78,33 +82,3 @@ def _remainder(
     if not content or (explained < 0.5 and test.any_direction_p <= LEVEL and choice.strength * len(sides) ** 0.5 > 4):
         return [choice], 1.0 if content else None
     return [], explained
-
-
-def _merge(content: list[Choice], files: list[Choice], sample: Sample) -> list[Choice]:
-    """Interleave the two kinds by strength, and note where one may only be the other's effect."""
-    following = []
-    for file in list(files):
-        if file.name in PIXEL_PROPERTIES and (cause := _cause(file, content, sample)):
-            files.remove(file)
-            following.append(replace(file, goes_with=cause.name))
-    kept = []
-    for choice in content:
-        cause = _cause(choice, files, sample)
-        if cause and choice.topic == "defects":
-            files[files.index(cause)] = replace(cause, alike=(*cause.alike, choice.name))
-        else:
-            kept.append(replace(choice, goes_with=cause.name) if cause else choice)
-    merged = []
-    while kept and files:
-        merged.append((files if files[0].strength > kept[0].strength else kept).pop(0))
-    return [*merged, *kept, *files, *following]
-
-
-def _cause(effect: Choice, causes: list[Choice], sample: Sample) -> Choice | None:
-    """The first of `causes` that separates the sides about as well as `effect`, and accounts for most of its gap."""
-    for cause in causes:
-        table = np.corrcoef([sample.unit_in_b, effect.feature(sample), cause.feature(sample)])
-        (with_effect, with_cause), between = table[0, 1:], table[1, 2]
-        if abs(with_cause) > 0.85 * abs(with_effect) and with_cause * between / with_effect > 0.5:
-            return cause
-    return None

@@ -24,27 +24,31 @@ def quoted(names: Iterable[str]) -> str:
 
 
 def claim(finding: Finding) -> str:
-    more, other = ("B", "A") if finding.more_in == "b" else ("A", "B")
-    shares = {"A": percent(finding.share_a.value), "B": percent(finding.share_b.value)}
-    name = quoted([finding.name]) if finding.named else "of something that no axis names"
+    def more_side_first(of_a: str, of_b: str) -> tuple[str, str]:
+        return (of_b, of_a) if finding.more_in == "b" else (of_a, of_b)
+
+    more, other = more_side_first("A", "B")
+    larger, smaller = more_side_first(percent(finding.share_a.value), percent(finding.share_b.value))
+    shares = f"about {larger} of its images, against {smaller} in {other}"
     if finding.shape == "spread":
-        name = name if finding.named else "a direction that no axis names"
-        return f"{more} varies more in {name}: about {shares[more]} of {more} is far from the middle, against {shares[other]} of {other}."
+        name = quoted([finding.name]) if finding.named else "a way that has no name"
+        return f"{more} varies more in {name}. The extremes are {shares}."
     if finding.typical:
-        typical = dict(zip("AB", finding.typical, strict=True))
-        return f"The sets differ in {finding.name}: typically {typical[more]} in {more} against {typical[other]} in {other}."
-    return f"{more} has more {name}: about {shares[more]} of {more} against {shares[other]} of {other}."
+        high, low = more_side_first(*finding.typical)
+        return f"The sets differ in {finding.name}: typically {high} in {more}, against {low} in {other}."
+    name = f"of something like {quoted([finding.name])}" if finding.poor_match else quoted([finding.name])
+    return f"{more} has more {name if finding.named else 'of something with no name'}: {shares}."
 
 
 def remarks(finding: Finding) -> list[str]:
     said = []
     if finding.related:
-        lead = "Also reads as" if finding.named else "Judge it by the pictures. The nearest phrases are"
+        lead = "It moves together with" if finding.named else "Judge it by the pictures. The nearest phrases are"
         said.append(f"{lead} {quoted(finding.related)}.")
     if finding.opposite:
         said.append(f"The other set has more {quoted(finding.opposite)}.")
     if finding.poor_match:
-        said.append("Few images match this phrase, so its scores may follow something else. Check the pictures.")
+        said.append("The phrase fits these images only loosely, so check the pictures.")
     if finding.goes_with:
         said.append(f"It goes with {quoted([finding.goes_with])}, which may be its cause.")
     return said
@@ -77,7 +81,7 @@ def diff_notes(diff: Diff) -> list[str]:
         counts = f"{diff.independent[0]:,} independent images in A and {diff.independent[1]:,} in B"
         notes.append(f"Near-duplicates and groups count once, which leaves {counts}.{advice}")
     if diff.in_both:
-        notes.append(f"{len(diff.in_both):,} of B's images have a copy or near-duplicate in A.")
+        notes.append(f"Images of B with a copy or near-duplicate in A: {len(diff.in_both):,}.")
     return notes
 
 

@@ -51,6 +51,7 @@ def print_diff(diff: Diff) -> None:
     rows = [
         [
             finding.name
+            + ("?" if finding.poor_match else "")
             + (" (spread)" if finding.shape == "spread" else "")
             + (f" (near: {finding.related[0]})" if finding.related and not finding.named else ""),
             "asked" if finding.asked else finding.kind,
