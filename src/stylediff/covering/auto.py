@@ -18,10 +18,12 @@ _FEWEST_SHORTLISTED = 2000
 def queues(gaps: Sequence[GapAxis], overall: GapAxis, k: int) -> list[Indices]:
     """For each gap its members, best first; last, every image by the overall difference."""
     ordered, total = [], sum(gap.size for gap in gaps) or 1
+    # An image that fills two gaps is worth two picks.
+    shared = overall.real + sum(gap.members for gap in gaps)
     for index, gap in enumerate(gaps):
         own = standard(np.concatenate([gap.dev, gap.real]))[len(gap.dev) :]
         members = np.flatnonzero(gap.members)
-        merit = overall.real + (_OWN_AXIS_LATER if index else _OWN_AXIS_FIRST) * own
+        merit = shared + (_OWN_AXIS_LATER if index else _OWN_AXIS_FIRST) * own
         best_first = members[np.argsort(-merit[members], kind="stable")]
         ordered.append(_thinned(best_first, k * gap.size / total, gap.size * len(gap.real)))
     return [*ordered, np.argsort(-overall.real, kind="stable")]

@@ -13,17 +13,15 @@ from stylediff.covering.auto import pick_distinct, queues
 from stylediff.covering.baselines import BASELINES, kcenter, require_feasible
 from stylediff.covering.endpoint import endpoint
 from stylediff.covering.gaps import OVERALL, GapAxis, closable
+from stylediff.covering.junk import is_junk
 from stylediff.covering.overall import overall_gap
 from stylediff.covering.results import Closure, Cover, Gap, Pick
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.diff import Findings, Options, find
 from stylediff.findings.sample import GroupBy, Sample, pool
-from stylediff.images.properties import is_featureless
 
 METHODS = ("auto", "endpoint", *BASELINES)
 NO_GAP = "none"
-# Where more than this share looks like noise, it is what the data is: fabric, gravel, a field from above.
-_MOST_JUNK = 0.2
 
 
 @dataclass(frozen=True)
@@ -49,9 +47,9 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
     request.check(len(dev), len(everything), dev.vectors.shape[1])
     usable = np.arange(len(everything))
     if request.method == "auto" and not request.finding:
-        usable = _without_junk(dev, everything)
+        usable = np.flatnonzero(~is_junk(dev, everything))
     if junk := len(everything) - len(usable):
-        notes.append(f"{junk:,} blank or noise images were set aside. --finding can ask for them by name.")
+        notes.append(f"Blank, noise or stray images set aside: {junk:,}. --finding can ask for them by name.")
     real = everything.take(usable)
     sample = pool(dev, real, request.group_by)
     found = find(dev, real, sample, Space(space.axes, space.vocabulary), Options())
@@ -64,7 +62,7 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
     if request.method == "auto":
         chosen = _auto(dev, real, sample, gaps, overall, request)
         if short := k - len(chosen):
-            notes.append(f"Only {len(chosen):,} images are new. The last {short:,} picks are near-duplicates or blank.")
+            notes.append(f"Only {len(chosen):,} images are new. The last {short:,} picks are near-duplicates or junk.")
             chosen.update(dict.fromkeys(_least_alike(dev, real, list(chosen), short).tolist(), NO_GAP))
     else:
         if request.method == "endpoint":
@@ -83,14 +81,6 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
     measured = [_measure(gap, counts[gap.name], np.array(list(chosen))) for gap in gaps or [overall]]
     total = Closure(*np.sum([list(vars(gap.distance).values()) for gap in measured], axis=0).tolist())
     return Cover(request.method, found.verdict, picks, tuple(measured), total, tuple(notes), dev, everything)
-
-
-def _without_junk(dev: Embedding, real: Embedding) -> Indices:
-    if dev.properties is not None and real.properties is not None:
-        junk = is_featureless(real.properties)
-        if max(junk.mean(), is_featureless(dev.properties).mean()) <= _MOST_JUNK:
-            return np.flatnonzero(~junk)
-    return np.arange(len(real))
 
 
 def _named_gap(name: str, found: Findings, dev: Embedding, real: Embedding, sample: Sample, space: Space) -> GapAxis:

@@ -82,17 +82,23 @@ def content_digest(path: Path) -> str:
 
 @contextmanager
 def from_hub(name: str, alternative: str) -> Iterator[None]:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
     try:
+        # One quick request: with no network, a download would retry for over a minute.
+        get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=20)
         yield
     except Exception as error:  # The Hub client lets its HTTP library's errors through.
         raise StyleDiffError(
             f"Cannot download the model {name} ({type(error).__name__}). "
-            f"Connect to the network for one run, or {alternative}."
+            f"Check its name and the network, or {alternative}."
         ) from error
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    if isinstance(cached := try_to_load_from_cache(HUB_ID, name, revision=REVISION), str):
+        return Path(cached)
     with from_hub(HUB_ID, "copy its files to a folder and give that as --model or STYLEDIFF_MODEL"):
-        return Path(hf_hub_download(HUB_ID, name, revision=REVISION, token=False))
+        return Path(hf_hub_download(HUB_ID, name, revision=REVISION))

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -87,11 +88,13 @@ def _pooled(model: Any, inputs: dict[str, Any]) -> Any:
 
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
 
     wanted = ["config.json", "preprocessor_config.json", "model*.safetensors", "model.safetensors.index.json"]
-    with from_hub(name, "give a folder that holds it as --space hf:FOLDER"):
+    with suppress(HFValidationError):
         # Once it is here, stay offline and on that revision.
         cached = [try_to_load_from_cache(name, file) for file in (*wanted[:2], "model.safetensors")]
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
+    with from_hub(name, "give a folder that holds it as --space hf:FOLDER"):
         return Path(snapshot_download(name, allow_patterns=wanted))

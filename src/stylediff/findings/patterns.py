@@ -85,7 +85,7 @@ def plain_pattern(axis: int, shape: Shape) -> Patterns:
 
 def _purity(sizes: NDArray[np.intp]) -> Floats:
     """The part of a set taken to be one side's own. A large set is significant long before it is pure."""
-    return np.minimum(0.97, 5 / np.sqrt(sizes)).astype(np.float32)
+    return np.minimum(0.95, 5 / np.sqrt(sizes)).astype(np.float32)
 
 
 def _broad(candidates: Candidates, shape: Shape) -> Patterns:
@@ -118,10 +118,10 @@ def _rare(candidates: Candidates, sample: Sample) -> Patterns:
         gap = sums[:, sizes - 1] / sizes - (sums[:, 3 * sizes - 1] - sums[:, sizes - 1]) / (2 * sizes)
         promise[index] = (gap > 1e-3) * gap / bulk * match**2 * ((match > POOR_MATCH) | (candidates.role == "asked"))
         patterns["end"][index] = end
-        patterns["edges"][index] = extreme[:, np.stack([sizes * 9 // 5, sizes - 1, sizes // 2], axis=1)]
+        patterns["edges"][index] = extreme[:, np.stack([sizes * 5 // 2, sizes - 1, sizes // 3], axis=1)]
 
     limit = _RARE_PATTERNS if candidates.role == "named" else _RARE_PATTERNS // 4
     best: Patterns = patterns.ravel()[np.argsort(-promise.ravel())[: min(limit, np.count_nonzero(promise))]]
-    weights = 1 / (np.arange(len(best)) + 5)
+    weights = 1 / (np.arange(len(best)) + 20)
     best["log_prior"] = np.log(SHAPE_PRIORS["rare"] * weights / weights.sum())
     return best

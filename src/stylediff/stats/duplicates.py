@@ -8,31 +8,33 @@ from numpy.typing import NDArray
 from stylediff.base.arrays import Floats, Indices, blocks, unit_rows
 from stylediff.stats.neighbours import nearest, squared_lengths
 
-_CANDIDATES = 8
-# This far down an image's list of neighbours, a burst of its own has usually ended.
-_STRANGER_RANK = 30
-# All three are ratios of squared distances, so they hold for any encoder and for sets of any variety.
+# This far down an image's list of neighbours, a burst of its own has usually ended. Small sets look less far.
+_STRANGER_RANKS = 12, 30
+# Bounds on ratios of squared distances, so that they hold for any encoder and for sets of any variety.
 _VECTOR_ALONE = 0.3
-_VECTOR_WITH_SKETCH = 0.45
-_SKETCH = 0.12
+_VECTOR_AND_SKETCH = 0.06
+_AMONG_MANY_COPIES = 0.09
 
 
 def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> Indices:
     """Pairs of rows, as [2, pairs], that show the same thing. `vectors` are centred; `sketches` are tiny pictures."""
     if len(vectors) < 2:
         return np.empty((2, 0), np.intp)
-    neighbours, distances = nearest(vectors, vectors, min(_STRANGER_RANK, len(vectors) - 1))
-    typical = _mean_pair_distance(vectors)
-    rounding = 1e-6 * typical
+    rank = min(int(np.clip(len(vectors) // 4, *_STRANGER_RANKS)), len(vectors) - 1)
+    neighbours, distances = nearest(vectors, vectors, rank)
+    rounding = 1e-6 * _mean_pair_distance(vectors) + 1e-30
     # A tight group far from everything is a rare kind of image, not a burst: hence the median as a ceiling.
-    stranger = np.minimum(distances[:, -1], np.median(distances[:, -1]))
-    close_ratio = min(_VECTOR_ALONE, _ratio_beyond_chance(distances + rounding))
-    neighbours, distances = neighbours[:, :_CANDIDATES], distances[:, :_CANDIDATES]
-    same = distances <= close_ratio * np.minimum(stranger[:, None], stranger[neighbours]) + rounding
+    stranger = np.minimum(distances[:, -1], np.median(distances[:, -1])) + rounding
+    apart = distances / np.minimum(stranger[:, None], stranger[neighbours])
+    same = (apart < min(_VECTOR_ALONE, _ratio_beyond_chance(distances + rounding))) | (distances <= rounding)
     if sketches is not None:
         layouts = unit_rows(sketches - sketches.mean(axis=1, keepdims=True, dtype=np.float32))
-        apart = np.stack([squared_lengths(layouts - layouts[column]) for column in neighbours.T], axis=1)
-        same |= (apart < _SKETCH * _mean_pair_distance(layouts)) & (distances < _VECTOR_WITH_SKETCH * typical)
+        unlike = np.stack([squared_lengths(layouts - layouts[column]) for column in neighbours.T], axis=1)
+        unlike /= _mean_pair_distance(layouts) + 1e-9
+        unlike[~layouts.any(axis=1)] = 1  # A flat sketch is no evidence either way.
+        same |= unlike * apart < _VECTOR_AND_SKETCH
+        # Where most images have copies, a doubtful pair is likely to be one too.
+        same |= unlike * apart**3 < _AMONG_MANY_COPIES * same.any(axis=1).mean()
     rows, ranks = np.nonzero(same)
     return np.stack([rows, neighbours[rows, ranks]])
 
@@ -59,5 +61,6 @@ def _mean_pair_distance(vectors: Floats) -> float:
 def _ratio_beyond_chance(distances: Floats) -> float:
     """In few dimensions close pairs are common. This is the ratio that only 5% of independent points fall below."""
     rank = distances.shape[1]
-    growth = np.median(np.log2(distances[:, -1] / distances[:, rank // 2])) if distances.any() else 0
+    nearer = max(1, round(0.83 * rank))
+    growth = np.median(np.log(distances[:, -1] / distances[:, nearer - 1])) / np.log(max(rank / nearer, 1.1))
     return float((0.05 / rank) ** growth)

@@ -6,9 +6,10 @@ from numpy.typing import ArrayLike, NDArray
 from stylediff.base.arrays import Floats, Indices, as_matrix, blocks, require_finite, require_same_width
 from stylediff.base.threads import threaded_map
 
-# One cache line of float32 from each row.
-_COLUMNS_PER_BLOCK = 16
-_ROWS_PER_TILE = 1024
+# Sized so that transposing, and then each pass over the sorted values, stays in the processor's cache.
+_COLUMNS_PER_BLOCK = 64
+_ROWS_PER_TILE = 512
+_VALUES_IN_CACHE = 2**17
 
 
 def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[np.float64]:
@@ -20,9 +21,15 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
     require_same_width(first, second)
     x_ranks, y_ranks, masses = _quantile_grid(len(first), len(second))
     dtype = np.result_type(first, second)
+    masses = masses.astype(dtype)
 
-    def costs(columns: slice) -> Floats:
-        xs, ys = _sorted_rows(first[:, columns], dtype), _sorted_rows(second[:, columns], dtype)
+    def block_costs(columns: slice) -> Floats:
+        xs, ys = _transposed(first[:, columns], dtype), _transposed(second[:, columns], dtype)
+        return np.concatenate([costs(xs[rows], ys[rows]) for rows in blocks(len(xs), _VALUES_IN_CACHE // len(masses))])
+
+    def costs(xs: Floats, ys: Floats) -> Floats:
+        xs.sort()
+        ys.sort()
         low, high = np.minimum(xs[:, :1], ys[:, :1]), np.maximum(xs[:, -1:], ys[:, -1:])
         if not np.isfinite([low, high]).all():
             require_finite(first, "x")
@@ -32,14 +39,14 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
         gaps = xs - ys if xs.shape == ys.shape else xs.take(x_ranks, 1, mode="clip") - ys.take(y_ranks, 1, mode="clip")
         gaps /= span
         gaps *= gaps
-        gaps *= masses.astype(dtype)
+        gaps *= masses
         cost: Floats = gaps.sum(axis=1).astype(np.float64)
         if not normalize:
             return cost * np.square(span[:, 0], dtype=np.float64)
         variance = _pooled_variance(xs, ys, span)
         return cost / np.where(variance > 0, variance, 1)
 
-    return np.concatenate(list(threaded_map(costs, blocks(first.shape[1], _COLUMNS_PER_BLOCK))))
+    return np.concatenate(list(threaded_map(block_costs, blocks(first.shape[1], _COLUMNS_PER_BLOCK))))
 
 
 def _quantile_grid(n: int, m: int) -> tuple[Indices, Indices, Floats]:
@@ -51,11 +58,10 @@ def _quantile_grid(n: int, m: int) -> tuple[Indices, Indices, Floats]:
     return starts // m, starts // n, widths[widths > 0] / (n * m)
 
 
-def _sorted_rows(columns: Floats, dtype: np.dtype[np.floating]) -> Floats:
+def _transposed(columns: Floats, dtype: np.dtype[np.floating]) -> Floats:
     rows = np.empty(columns.shape[::-1], dtype)
     for tile in blocks(len(columns), _ROWS_PER_TILE):
         rows[:, tile] = columns[tile].T
-    rows.sort()
     return rows
 
 

@@ -1,0 +1,136 @@
+import json
+import os
+import string
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+from tokenizers import Tokenizer, models, processors
+
+from stylediff import StyleDiffError
+from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.scenes import render, sample_scenes
+
+WIDTH, HIDDEN, LAYERS = 32, 64, 2
+TOKENS = ["<pad>", "</s>", "<unk>", " ", *string.ascii_lowercase]
+
+
+def write_tiny_model(folder, seed=0):
+    """A seeded SigLIP in the published layout. It tells pictures apart, but its words mean nothing."""
+    rng = np.random.default_rng(seed)
+    tensors = {"logit_scale": np.ones(1), "logit_bias": np.zeros(1)}
+
+    def linear(name, outputs, *inputs, joiner="."):
+        tensors[f"{name}{joiner}weight"] = rng.normal(0, np.prod(inputs) ** -0.5, (outputs, *inputs))
+        tensors[f"{name}{joiner}bias"] = rng.normal(0, 0.1, outputs)
+
+    def norm(name):
+        tensors[f"{name}.weight"], tensors[f"{name}.bias"] = rng.normal(1, 0.1, WIDTH), rng.normal(0, 0.1, WIDTH)
+
+    def mlp(name):
+        linear(f"{name}.mlp.fc1", HIDDEN, WIDTH)
+        linear(f"{name}.mlp.fc2", WIDTH, HIDDEN)
+
+    for tower, positions in ("vision_model", 49), ("text_model", 64):
+        tensors[f"{tower}.embeddings.position_embedding.weight"] = rng.normal(0, 0.5, (positions, WIDTH))
+        for layer in (f"{tower}.encoder.layers.{index}" for index in range(LAYERS)):
+            for part in "q", "k", "v", "out":
+                linear(f"{layer}.self_attn.{part}_proj", WIDTH, WIDTH)
+            norm(f"{layer}.layer_norm1")
+            norm(f"{layer}.layer_norm2")
+            mlp(layer)
+    linear("vision_model.embeddings.patch_embedding", WIDTH, 3, 8, 8)
+    linear("vision_model.head.attention.in_proj", 3 * WIDTH, WIDTH, joiner="_")
+    linear("vision_model.head.attention.out_proj", WIDTH, WIDTH)
+    linear("text_model.head", WIDTH, WIDTH)
+    mlp("vision_model.head")
+    for name in "vision_model.post_layernorm", "vision_model.head.layernorm", "text_model.final_layer_norm":
+        norm(name)
+    tensors["vision_model.head.probe"] = rng.normal(size=(1, 1, WIDTH))
+    tensors["text_model.embeddings.token_embedding.weight"] = rng.normal(size=(len(TOKENS), WIDTH))
+
+    folder.mkdir(exist_ok=True)
+    save_file({name: tensor.astype(np.float32) for name, tensor in tensors.items()}, folder / "model.safetensors")
+    sizes = {"hidden_size": WIDTH, "intermediate_size": HIDDEN, "num_hidden_layers": LAYERS, "num_attention_heads": 4}
+    config = {
+        "model_type": "siglip",
+        "vision_config": {**sizes, "image_size": 56, "patch_size": 8},
+        "text_config": {**sizes, "vocab_size": len(TOKENS)},
+    }
+    (folder / "config.json").write_text(json.dumps(config))
+    preprocessing = {"image_processor_type": "SiglipImageProcessor", "size": {"height": 56, "width": 56}}
+    (folder / "preprocessor_config.json").write_text(json.dumps(preprocessing))
+    tokenizer = Tokenizer(models.BPE({token: index for index, token in enumerate(TOKENS)}, [], unk_token="<unk>"))
+    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+def write_scenes(folder, count, seed, size=(128, 72), **chances):
+    """Each file's name holds its time of day."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for index, scene in enumerate(sample_scenes(count, seed, **chances)):
+        render(scene, size).save(folder / f"{index:03}-{scene.time}.png")
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tiny_model(tmp_path_factory):
+    """Every test gets this model and a cache apart from the user's."""
+    folder = write_tiny_model(tmp_path_factory.mktemp("model"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STYLEDIFF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("STYLEDIFF_MODEL", str(folder))
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def published_model(request, monkeypatch):
+    if request.node.get_closest_marker("real_model"):
+        monkeypatch.delenv("STYLEDIFF_MODEL")
+        try:
+            return Checkpoint().file("model.safetensors").parent
+        except StyleDiffError as error:
+            pytest.skip(str(error))
+    return None
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def day(tmp_path_factory):
+    return write_scenes(tmp_path_factory.mktemp("day"), 120, 1, night=0.03)
+
+
+@pytest.fixture(scope="session")
+def more_day(tmp_path_factory):
+    return write_scenes(tmp_path_factory.mktemp("more_day"), 120, 2, night=0.03)
+
+
+@pytest.fixture(scope="session")
+def night(tmp_path_factory):
+    return write_scenes(tmp_path_factory.mktemp("night"), 120, 3, night=0.55)
+
+
+@pytest.fixture
+def few(tmp_path):
+    return write_scenes(tmp_path / "few", 4, 4)
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the command in a scratch folder, as a user would."""
+
+    def run_command(*arguments, **environment):
+        command = [sys.executable, "-m", "stylediff", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | environment)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run_command
