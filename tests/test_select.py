@@ -33,6 +33,12 @@ def test_the_budget_is_shared_by_size_of_gap():
     assert result.distance.after == pytest.approx(stylediff.wasserstein(grown, real)[1:4].sum())
 
 
+def test_indices_of_an_embedding_are_its_rows(day, night):
+    real = stylediff.embed([night / "gone.png", *night.iterdir()])
+    result = stylediff.select(day, real, 5)
+    assert [real.paths[index] for index in result.indices] == result.paths
+
+
 def test_one_finding_can_be_asked_for():
     dev, real, kinds = with_gaps()
     assert set(kinds[stylediff.select(dev, real, 20, finding="Axis 3").indices]) == {3}

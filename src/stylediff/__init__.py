@@ -12,10 +12,13 @@ __all__ = [
     "Comparison",
     "Embedding",
     "Finding",
+    "Generated",
     "Selection",
     "StyleDiffError",
     "compare",
+    "convert",
     "embed",
+    "generate",
     "select",
     "wasserstein",
 ]
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from stylediff.base.errors import StyleDiffError
     from stylediff.embedding.embedded import Embedding
     from stylediff.findings.results import Finding
+    from stylediff.generation import Generated, convert, generate
     from stylediff.stats.wasserstein import wasserstein
 else:
 

@@ -17,9 +17,22 @@ from stylediff.encoders.choose import EncoderChoice
 from stylediff.findings.diff import DEFAULT_TOP, Options, diff_sets
 from stylediff.findings.results import Diff, Finding
 from stylediff.findings.sample import GroupBy, check_grouping, pool
+from stylediff.generation import Generated, convert, generate
 from stylediff.report import data, html, saving, sentences
 
-__all__ = ["Comparison", "Embedding", "Finding", "Selection", "StyleDiffError", "compare", "embed", "select"]
+__all__ = [
+    "Comparison",
+    "Embedding",
+    "Finding",
+    "Generated",
+    "Selection",
+    "StyleDiffError",
+    "compare",
+    "convert",
+    "embed",
+    "generate",
+    "select",
+]
 
 
 class Comparison(Diff):
@@ -108,7 +121,12 @@ def compare(
     choice = EncoderChoice(space, detail, model)
     first, second = embed_opened(opened, choice, sample, threads)
     attributes = _space(first, second, choice, pca, phrases)
-    result = Comparison(**vars(diff_sets(first, second, pool(first, second, group_by), attributes, options)))
+    diff = diff_sets(first, second, pool(first, second, group_by), attributes, options)
+    if styles := choice.style_encoder(first.origin):
+        from stylediff.findings.traversals import available_words, illustrate  # Needs torch.
+
+        diff = illustrate(diff, styles.model, available_words(EncoderChoice(model=model)))
+    result = Comparison(**vars(diff))
     if out is not None:
         result.save(out)
     return result
@@ -174,4 +192,6 @@ def embed(
 
 
 def _space(a: Embedding, b: Embedding, choice: EncoderChoice, pca: bool, phrases: Sequence[str]) -> Space:
-    return build_space(a.vectors, b.vectors, choice.text_model(a.origin), pca, phrases)
+    styles = choice.style_encoder(a.origin)
+    names = styles.channel_names() if styles else None
+    return build_space(a.vectors, b.vectors, choice.text_model(a.origin), pca, phrases, names)

@@ -1,6 +1,7 @@
 """The command: parses arguments, calls the API, prints. Imports are late so that --help is quick."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -25,7 +26,7 @@ app.add_typer(cache_app, name="cache")
 _SOURCES = "a folder, a list of paths, a CSV with a 'file' column, a file from embed, or an .npy matrix."
 DEFAULT_REPORT = Path("stylediff-report")
 
-Space = Annotated[str | None, Option(metavar="S", help="'words' (the default) or 'hf:ID_OR_FOLDER'.")]
+Space = Annotated[str | None, Option(metavar="S", help="'words' (the default), 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")]
 Detail = Annotated[
     str | None, Option(metavar="D", help="'fast' (160 px, the default) or 'full' (224 px, half as quick).")
 ]
@@ -40,6 +41,7 @@ GroupBy = Annotated[
         metavar="G", help="Count related images once: 'folder' or a CSV column. 'none' counts even near-duplicates."
     ),
 ]
+StyleModel = Annotated[Path, Argument(metavar="MODEL", help="A ReStyle or rosinality .pt, an NVIDIA .pkl, or our own.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -174,6 +176,30 @@ def embed(
 
 
 @app.command()
+def generate(
+    model: StyleModel,
+    n: Annotated[int, Option("-n", metavar="N", help="How many images.")],
+    out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="Where to write them.")],
+    truncation: Annotated[float, Option(metavar="PSI", help="Below 1, pulls w toward its mean.")] = 1.0,
+    z_limit: Annotated[float | None, Option(metavar="T", help="Keep each entry of z between -T and T.")] = None,
+    seed: Annotated[int, Option(metavar="S", help="Different seeds give different sets.")] = 0,
+) -> None:
+    """Draw samples from a StyleGAN2 generator."""
+    stylediff.generate(model, n, out, truncation=truncation, z_limit=z_limit, seed=seed)
+    print(f"Wrote {n:,} images to {out}")
+
+
+@app.command()
+def convert(
+    model: StyleModel,
+    out: Annotated[Path, Option("-o", "--out", metavar="FILE.safetensors", help="The file to write.")],
+) -> None:
+    """Store a StyleGAN2 or ReStyle checkpoint in stylediff's own format, which holds no pickle."""
+    stylediff.convert(model, out)
+    print(f"Wrote {out}")
+
+
+@app.command()
 def demo(
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the images and report.")] = Path("stylediff-demo"),
     model: Model = None,
@@ -211,6 +237,7 @@ def clear() -> None:
 def main() -> None:
     # A file's name need not be valid in the terminal's encoding; printed as it is, it still opens.
     sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app(prog_name="stylediff")
     except (StyleDiffError, OSError) as error:

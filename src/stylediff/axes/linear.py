@@ -28,17 +28,17 @@ class Axes:
             return vectors[:, which]
         return vectors @ self.directions[which].T.astype(vectors.dtype)
 
+    def directions_of(self, which: Indices) -> Floats:
+        if self.directions is None:
+            return np.asarray(which[:, None] == np.arange(len(self)), np.float32)
+        return self.directions[which]
+
     def take(self, which: Indices) -> "Axes":
-        directions = (which[:, None] == np.arange(len(self))) if self.directions is None else self.directions[which]
-        return Axes([self.names[index] for index in which], directions.astype(np.result_type(directions, np.float32)))
+        return Axes([self.names[index] for index in which], self.directions_of(which))
 
     def distances(self, a: Floats, b: Floats, normalize: bool) -> Floats:
         parts = blocks(len(self), max(64, _SCORES_PER_BLOCK // (len(a) + len(b))))
         return np.concatenate([wasserstein(self.scores(a, part), self.scores(b, part), normalize) for part in parts])
-
-
-def coordinate_axes(width: int) -> Axes:
-    return Axes([f"axis {index}" for index in range(width)])
 
 
 def pca_axes(a: Floats, b: Floats) -> Axes:

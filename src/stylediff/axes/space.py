@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stylediff.axes.linear import Axes, coordinate_axes, pca_axes
+from stylediff.axes.linear import Axes, pca_axes
 from stylediff.axes.words import Vocabulary, asked_vocabulary, load_vocabulary
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
@@ -23,12 +23,16 @@ class Space:
         return self.vocabulary is not None and self.axes is self.vocabulary.axes
 
 
-def build_space(a: Floats, b: Floats, checkpoint: Checkpoint | None, pca: bool, ask: Sequence[str] = ()) -> Space:
-    """`checkpoint` is the image-text model that made the vectors, if one did."""
+def build_space(
+    a: Floats, b: Floats, checkpoint: Checkpoint | None, pca: bool, ask: Sequence[str], names: Sequence[str] | None
+) -> Space:
+    """`checkpoint` is the image-text model that made the vectors, if one did. `names` are their coordinates' own."""
+    if names is not None and len(names) != a.shape[1]:
+        raise StyleDiffError(f"The model has {len(names):,} style channels, but the vectors are {a.shape[1]:,} wide.")
     if checkpoint is None:
         if ask:
             raise StyleDiffError("--ask needs the words space: give images, or files from 'stylediff embed'.")
-        return Space(pca_axes(a, b) if pca else coordinate_axes(a.shape[1]))
+        return Space(pca_axes(a, b) if pca else Axes(names or [f"axis {index}" for index in range(a.shape[1])]))
     vocabulary = load_vocabulary(checkpoint)
     asked = asked_vocabulary(checkpoint, vocabulary, ask) if ask else None
     return Space(pca_axes(a, b) if pca else vocabulary.axes, vocabulary, asked)

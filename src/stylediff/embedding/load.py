@@ -26,7 +26,7 @@ Source = PathLike | Embedding | Iterable[PathLike | Image.Image] | ArrayLike
 def open_source(source: Any, label: str) -> tuple[str, Embedding | Listing]:
     """Its name and content. Quick: no image is read yet."""
     if isinstance(source, Embedding):
-        return source.name, source
+        return source.name, replace(source, indices=np.arange(len(source)))
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         return str(path), read_vectors(

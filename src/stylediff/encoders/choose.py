@@ -2,12 +2,15 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
-from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
+from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint, content_digest
+from stylediff.encoders.hub import HubEncoder
 from stylediff.encoders.protocol import Encoder, Origin
+from stylediff.encoders.restyle import RestyleEncoder, model_file
 from stylediff.encoders.siglip import SiglipEncoder
 
 
@@ -23,13 +26,21 @@ class EncoderChoice:
         space = self.space or (like.space if like else "words")
         if space == "words":
             return SiglipEncoder(self._checkpoint(like), self.detail or (like and like.detail) or "fast")
-        if not space.startswith("hf:") or space == "hf:":
-            raise StyleDiffError(f"Unknown space '{space}'. Choose 'words' or 'hf:ID_OR_FOLDER'.")
-        if self.detail or self.model:
-            raise StyleDiffError("--detail and --model belong to the words space. Leave them out.")
-        from stylediff.encoders.hub import HubEncoder
+        kind, _, name = space.partition(":")
+        if kind not in {"hf", "stylegan"} or not name:
+            raise StyleDiffError(f"Unknown space '{space}'. Choose 'words', 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")
+        if self.detail:
+            raise StyleDiffError("--detail belongs to the words space. Leave it out.")
+        return HubEncoder(name) if kind == "hf" else _restyle_encoder(name, content_digest(model_file(name)))
 
-        return HubEncoder(space.removeprefix("hf:"))
+    def style_encoder(self, origin: Origin | None) -> RestyleEncoder | None:
+        """The StyleGAN model of these vectors. Bare vectors count as styles if the user names a model."""
+        if not (self.space or (origin.space if origin else "")).startswith("stylegan:"):
+            return None
+        encoder = self.encoder(origin)
+        if origin and origin.key != encoder.origin.key:
+            raise StyleDiffError(f"The vectors are not from {encoder.origin.space} as it is now. Embed them again.")
+        return encoder if isinstance(encoder, RestyleEncoder) else None
 
     def text_model(self, origin: Origin | None) -> Checkpoint | None:
         """The model that can put phrases beside these vectors, if there is one."""
@@ -45,3 +56,9 @@ class EncoderChoice:
         if not folder and like and like.model and PUBLISHED_DIGEST not in like.key:
             folder = like.model
         return Checkpoint(Path(folder).expanduser() if folder else None)
+
+
+@lru_cache(maxsize=1)
+def _restyle_encoder(name: str, digest: str) -> RestyleEncoder:
+    """Embedding, naming the axes and drawing share one copy of the model, for as long as its file is unchanged."""
+    return RestyleEncoder(name)

@@ -4,7 +4,6 @@ import hashlib
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from PIL import Image
 
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.torch_extra import best_device, require_extra
 from stylediff.encoders.checkpoint import content_digest, from_hub
 from stylediff.encoders.protocol import Origin
 
@@ -24,8 +24,7 @@ class HubEncoder:
     decode_size = None
 
     def __init__(self, name: str) -> None:
-        if not (find_spec("torch") and find_spec("transformers")):
-            raise StyleDiffError("hf: spaces need torch. In the stylediff checkout, run: pip install '.[torch]'")
+        require_extra("An hf: space", "torch", "transformers")
         local = Path(name).expanduser()
         self._folder = local if local.is_dir() else _download(name)
         weights = sorted(self._folder.glob("*.safetensors"))
@@ -51,7 +50,6 @@ class HubEncoder:
             return np.asarray(torch.cat(batches).cpu(), np.float32)
 
     def _load(self) -> tuple[Any, Any]:
-        import torch
         import transformers
 
         # Its loading report would warn of the classifier head that is left out on purpose.
@@ -72,7 +70,7 @@ class HubEncoder:
             model.pooler = None
         if others := [key for key in missing if not key.startswith("pooler.")]:
             raise StyleDiffError(f"{self.origin.space} lacks {len(others)} weights, such as {others[0]}.")
-        return processor, model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        return processor, model.eval().to(best_device())
 
 
 def _pooled(model: Any, inputs: dict[str, Any]) -> Any:

@@ -40,6 +40,8 @@ class Describer:
         )
         all_a, all_b = end * self._all_values(choice, False), end * self._all_values(choice, True)
         is_file, is_phrase = candidates.role == "file", candidates.vocabulary is not None
+        below = middle - threshold if shape == "spread" else None
+        direction = None if is_file else end * candidates.axes.directions_of(np.array([choice.axis]))[0]
         typical = None
         if is_file and sample.properties is not None:
             typical_a, typical_b = (sample.properties[side] for side in (~sample.in_b, sample.in_b))
@@ -56,7 +58,7 @@ class Describer:
             examples=pick_examples(
                 values, middle + threshold, more, more if shape == "spread" else ~more, sample, self._example
             ),
-            profile=Profile(all_a, all_b, middle + threshold, middle - threshold if shape == "spread" else None),
+            profile=Profile(all_a, all_b, middle + threshold, below, direction),
             significant=choice.p_value is not None and choice.p_value <= LEVEL,
             named=candidates.role != "unnamed",
             asked=candidates.role == "asked",

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from PIL import Image
+
 from stylediff.axes.linear import Axes
 from stylediff.base.arrays import Floats
 from stylediff.embedding.embedded import Embedding
@@ -40,12 +42,16 @@ class Examples:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Every image's value along a finding, and the thresholds past which an image counts."""
+    """Every image's value along a finding, and the thresholds past which an image counts.
+
+    A content finding's values are the vectors' products with the unit `direction`.
+    """
 
     a: Floats
     b: Floats
     above: float
     below: float | None
+    direction: Floats | None
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,16 @@ class Finding:
     opposite: tuple[str, ...] = ()
     typical: tuple[str, str] | None = None
     goes_with: str | None = None
+    traversals: tuple[tuple[Image.Image, ...], ...] = field(default=(), repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well a generator rebuilds a few real images. `error` is 1 for doing no better than its average image."""
+
+    error: float
+    good: bool
+    pairs: tuple[tuple[Image.Image, Image.Image], ...] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -105,6 +121,7 @@ class Diff:
     rank: str
     normalize: bool
     axes: Axes = field(repr=False)
+    fit: Fit | None = None
 
     @property
     def all_reported(self) -> tuple[Finding, ...]:

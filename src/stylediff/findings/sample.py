@@ -123,10 +123,8 @@ def check_grouping(opened: Sequence[tuple[str, Embedding | Listing]], group_by: 
             ]
             if group_by.lower() not in choices:
                 raise StyleDiffError(f"{name} cannot be grouped by '{group_by}'. Choose from: {', '.join(choices)}.")
-    elif group_by is not None:
-        needed = [side.indices.max() + 1 if isinstance(side, Embedding) else len(side) for _, side in opened]
-        if len(group_by) != 2 or any(len(labels) < count for labels, count in zip(group_by, needed, strict=True)):
-            raise StyleDiffError("group_by needs two sequences, with a label for each image of each set's source.")
+    elif group_by is not None and list(map(len, group_by)) != [len(side) for _, side in opened]:
+        raise StyleDiffError("group_by needs two sequences, with a label for each image of each set.")
 
 
 def _group_labels(side: Embedding, group_by: str | Labels, position: int) -> Sequence[Hashable]:

@@ -1,4 +1,4 @@
-"""The geometry of a finding's two distributions, for an inline SVG of 100 x 100 units."""
+"""The geometry of histograms, for inline SVGs of 100 x 100 units."""
 
 from dataclasses import dataclass
 
@@ -34,9 +34,17 @@ def chart(finding: Finding) -> Chart:
     # On a linear scale a rare mode would be too low to see.
     root_scale = finding.shape == "rare"
     heights = (np.array(shares) / np.max(shares)) ** (0.5 if root_scale else 1)
-    a, b = (
-        "M0 100" + "".join(f"V{100 - 94 * height:.1f}h{100 / _BINS}" for height in side) + "V100" for side in heights
-    )
+    a, b = map(_outline, heights)
     thresholds = place(np.array([profile.above] if profile.below is None else [profile.above, profile.below])).tolist()
     counted = [(thresholds[0], 100.0), *((0.0, below) for below in thresholds[1:])]
     return Chart(a, b, counted, thresholds, root_scale)
+
+
+def distances_outline(distances: Floats) -> str:
+    """The paper's histogram of every axis's distance. Counts are on a log scale, or the few large ones would vanish."""
+    heights = np.log1p(np.histogram(distances, 2 * _BINS, (0, distances.max() or 1))[0])
+    return _outline(heights / heights.max())
+
+
+def _outline(heights: Floats) -> str:
+    return "M0 100" + "".join(f"V{100 - 94 * height:.1f}h{100 / len(heights)}" for height in heights) + "V100"

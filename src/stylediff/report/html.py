@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
+from PIL import Image
+
 from stylediff.base.threads import threaded_map
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.results import Diff
 from stylediff.images.decode import UnreadableImage, decode_picture
 from stylediff.report import sentences
-from stylediff.report.chart import chart
+from stylediff.report.chart import chart, distances_outline
 
 _THUMBNAIL_SIDE = 200
 _FINDINGS_DRAWN = 30
@@ -27,7 +29,9 @@ def diff_page(diff: Diff) -> str:
     thumbnails = {
         key: _thumbnails(side, (example.row for example in shown if example.side == key)) for key, side in sides.items()
     }
-    return _render("diff.html", diff=diff, sides=sides, drawn=drawn, thumbnails=thumbnails, chart=chart)
+    as_in_paper = diff.rank == "paper" or any(finding.traversals for finding in drawn)
+    all_axes = distances_outline(diff.distances) if as_in_paper or diff.fit else None
+    return _render("diff.html", diff=diff, sides=sides, drawn=drawn, thumbnails=thumbnails, all_axes=all_axes)
 
 
 def cover_page(cover: Cover) -> str:
@@ -52,7 +56,18 @@ def _render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader("stylediff.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    return environment.get_template(template).render(say=sentences, listed=_LISTED, **values)
+    return environment.get_template(template).render(
+        say=sentences, chart=chart, data_url=_data_url, listed=_LISTED, **values
+    )
+
+
+def _data_url(image: Image.Image) -> str:
+    """A thumbnail, with none of the file's metadata."""
+    image = image.copy()
+    image.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+    image.info.clear()
+    image.save(encoded := io.BytesIO(), "JPEG", quality=82)
+    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 
 def _thumbnails(side: Embedding, rows: Iterable[int]) -> dict[int, str]:
@@ -63,13 +78,9 @@ def _thumbnails(side: Embedding, rows: Iterable[int]) -> dict[int, str]:
 
     def thumbnail(row: int) -> str:
         try:
-            image = decode_picture(pictures[row], _THUMBNAIL_SIDE * 3 // 4).pixels
+            return _data_url(decode_picture(pictures[row], _THUMBNAIL_SIDE * 3 // 4).pixels)
         except UnreadableImage:
             return ""
-        image.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
-        image.info.clear()
-        image.save(encoded := io.BytesIO(), "JPEG", quality=82)
-        return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
 
     wanted = list(set(rows))
     return {row: url for row, url in zip(wanted, threaded_map(thumbnail, wanted), strict=True) if url}

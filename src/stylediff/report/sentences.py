@@ -64,6 +64,12 @@ def diff_headline(diff: Diff) -> str:
     return "No difference found." if diff.verdict == "same" else "Inconclusive: too few independent images."
 
 
+POOR_FIT = (
+    "The model does not fit these images: its reconstructions do not look like them, so its channels may mean little "
+    "here. Use a model trained on this kind of image, aligned in the same way, or the default space."
+)
+
+
 def diff_notes(diff: Diff) -> list[str]:
     notes = []
     if diff.rank == "paper":

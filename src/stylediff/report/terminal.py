@@ -65,6 +65,8 @@ def print_diff(diff: Diff) -> None:
     ]
     if rows:
         console.print(_table(["Finding", "Kind", "More in"], ["A", "B", "Distance", "Test"], rows), "", soft_wrap=False)
+    if diff.fit and not diff.fit.good:
+        console.print(Text(f"Warning: {sentences.POOR_FIT}", "bold"))
     gate = [f"Gate passed: {diff.gate.reason}"] if diff.gate and diff.gate.passed else []
     for note in [*sentences.diff_notes(diff), *gate]:
         console.print(Text(note))

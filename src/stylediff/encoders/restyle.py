@@ -1,0 +1,55 @@
+"""ReStyle as an encoder: an image's vector is its point in StyleSpace."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from stylediff.base.arrays import Floats
+from stylediff.base.errors import StyleDiffError
+from stylediff.base.torch_extra import require_extra
+from stylediff.encoders.checkpoint import content_digest
+from stylediff.encoders.protocol import Origin
+
+if TYPE_CHECKING:
+    from stylediff.stylegan.model import StyleModel
+
+
+def model_file(name: str | Path) -> Path:
+    require_extra("A StyleGAN model", "torch")
+    if not (path := Path(name).expanduser()).is_file():
+        raise StyleDiffError(f"There is no model file at {path}. Give a .pt, .pkl or .safetensors file.")
+    return path
+
+
+class RestyleEncoder:
+    batch_size = 4
+    decode_size = None
+
+    def __init__(self, name: str) -> None:
+        self._path = model_file(name)
+        self._running = threading.Lock()
+        self.origin = Origin(f"stylegan-{content_digest(self._path)}", f"stylegan:{self._path.absolute()}")
+
+    @cached_property
+    def model(self) -> "StyleModel":
+        from stylediff.stylegan.files import load_model
+
+        return load_model(self._path).ready()
+
+    def channel_names(self) -> list[str]:
+        return [f"layer {layer}, channel {channel}" for layer, channel in self.model.generator.channels()]
+
+    def encode(self, images: Sequence[Image.Image]) -> Floats:
+        # Torch uses every core by itself, so one thread runs the model while the others decode.
+        with self._running:
+            if self.model.encoder is None:
+                raise StyleDiffError(
+                    f"{self._path} has a generator but no encoder, so it cannot place real images in StyleSpace. "
+                    "Give a ReStyle checkpoint, which has both. 'stylediff generate' works with this file."
+                )
+            return np.ascontiguousarray(self.model.encode(images)[:, self.model.in_stylespace])

@@ -1,0 +1,128 @@
+"""What a generator adds to a comparison: sequences along each finding, names for channels, and a check of its fit."""
+
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from stylediff.axes.words import Vocabulary, load_vocabulary
+from stylediff.base.arrays import Floats, Indices, Mask, random_rows
+from stylediff.base.errors import StyleDiffError
+from stylediff.base.progress import with_progress
+from stylediff.embedding.embedded import Embedding
+from stylediff.encoders.choose import EncoderChoice
+from stylediff.encoders.protocol import Encoder
+from stylediff.findings.candidates import POOR_MATCH, trust_in_match
+from stylediff.findings.results import Diff, Finding, Fit
+from stylediff.images.decode import UnreadableImage, decode_picture
+from stylediff.stylegan.model import StyleModel, signed_pixels
+
+STEPS = 5
+_STARTS = 3
+_RECONSTRUCTED_A_SIDE = 3
+_FINDINGS_DRAWN = 10
+_REAL_AT_EACH_END = 16
+_FRAME_SIDE = 256
+_LEAST_CHANGE = 0.015
+# A fit is poor past this part of the average image's squared error, or below this cosine in the words space.
+_MOST_ERROR, _LEAST_LIKENESS = 0.35, 0.65
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words space, as a reader of what pictures show."""
+
+    encoder: Encoder
+    vocabulary: Vocabulary
+
+
+def available_words(choice: EncoderChoice) -> Words | None:
+    """StyleSpace works without the words model, as on a machine with no network; channels then keep their numbers."""
+    try:
+        encoder = choice.encoder(None)
+        encoder.encode([Image.new("RGB", (1, 1))])
+        checkpoint = choice.text_model(encoder.origin)
+        return Words(encoder, load_vocabulary(checkpoint)) if checkpoint else None
+    except StyleDiffError as error:
+        warnings.warn(f"Channels are not named. {error}", stacklevel=1)
+        return None
+
+
+def illustrate(diff: Diff, model: StyleModel, words: Words | None) -> Diff:
+    per_side = [_pictures(side, random_rows(len(side), _RECONSTRUCTED_A_SIDE)) for side in (diff.a, diff.b)]
+    real = [picture for pair in zip(*per_side, strict=False) for picture in pair]
+    if real and model.encoder:
+        starts = model.encode(real)
+        fit = _fit(model, real, starts, words)
+    else:
+        starts, fit = model.complete(np.vstack([diff.a.vectors[:2], diff.b.vectors[:2]])), None
+
+    findings = list(diff.findings)
+    drawn = [index for index, finding in enumerate(findings) if finding.profile.direction is not None][:_FINDINGS_DRAWN]
+    for index in with_progress(drawn, len(drawn), "Drawing traversals", "findings"):
+        rows = traversal_styles(findings[index], starts[:_STARTS], model.in_stylespace)
+        finding = replace(findings[index], traversals=tuple(tuple(map(_small, model.draw(row))) for row in rows))
+        findings[index] = _named(finding, diff, words) if words else finding
+    return replace(diff, findings=tuple(findings), fit=fit)
+
+
+def traversal_styles(finding: Finding, starts: Floats, in_stylespace: Mask) -> Floats:
+    """[starts, steps, full style]: each start moved along the finding alone, across the range seen in the data."""
+    direction = np.zeros(starts.shape[1])
+    direction[in_stylespace] = finding.profile.direction
+    low, high = np.quantile(np.concatenate([finding.profile.a, finding.profile.b]), [0.005, 0.995])
+    targets = np.linspace(low, high, STEPS)
+    moved: Floats = starts[:, None] + (targets - (starts @ direction)[:, None])[:, :, None] * direction
+    return moved
+
+
+def _small(image: Image.Image) -> Image.Image:
+    return image.reduce(max(1, min(image.size) // _FRAME_SIDE))
+
+
+def _pictures(side: Embedding, rows: Indices) -> list[Image.Image]:
+    """Those that can still be read."""
+    pictures = []
+    for picture in side.take(rows).pictures or ():
+        with suppress(UnreadableImage):
+            pictures.append(_small(decode_picture(picture, _FRAME_SIDE).pixels))
+    return pictures
+
+
+def _named(finding: Finding, diff: Diff, words: Words) -> Finding:
+    """Add the phrase that changes most along the sequences and between the real images at the two ends."""
+    changes = [tuple(words.encoder.encode([row[end] for row in finding.traversals]).mean(axis=0) for end in (0, -1))]
+    order = np.argsort(np.concatenate([finding.profile.a, finding.profile.b]))
+    count, in_a = min(_REAL_AT_EACH_END, len(order) // 2), len(diff.a)
+    ends = [
+        _pictures(diff.a, rows[rows < in_a]) + _pictures(diff.b, rows[rows >= in_a] - in_a)
+        for rows in (order[:count], order[-count:])
+    ]
+    if all(ends):
+        changes.append(tuple(words.encoder.encode(pictures).mean(axis=0) for pictures in ends))
+    vocabulary = words.vocabulary
+    low, high = np.mean(changes, axis=0) @ vocabulary.meanings.T
+    # The smaller of the two changes: real images also differ in what merely goes with the channel.
+    moves = np.array([vocabulary.axes.scores(end - start) for start, end in changes])
+    change = np.abs(moves).min(axis=0) * (np.ptp(np.sign(moves), axis=0) == 0)
+    match = np.maximum(low, high)
+    merit = change * trust_in_match(match) * (match > POOR_MATCH)
+    best = int(merit.argmax())
+    if merit[best] < _LEAST_CHANGE:
+        return finding
+    less = "less " if moves[0, best] < 0 and finding.shape != "spread" else ""
+    return replace(finding, name=f"{finding.name}: {less}{vocabulary.axes.names[best]}")
+
+
+def _fit(model: StyleModel, real: list[Image.Image], styles: Floats, words: Words | None) -> Fit:
+    targets, rebuilt = (list(map(model.to_target, images)) for images in (real, model.draw(styles)))
+    wanted, made = signed_pixels(targets), signed_pixels(rebuilt)
+    average = model.average_view.clamp(-1, 1).cpu().numpy()
+    error = float(np.square(made - wanted).mean() / (np.square(average - wanted).mean() + 1e-9))
+    alike = (
+        words is None
+        or (words.encoder.encode(targets) * words.encoder.encode(rebuilt)).sum(axis=1).mean() > _LEAST_LIKENESS
+    )
+    return Fit(error, bool(error < _MOST_ERROR and alike), tuple(zip(targets, rebuilt, strict=True)))

@@ -1,0 +1,76 @@
+"""Samples from a StyleGAN2 generator, and converts model files."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from stylediff.base.arrays import Floats, blocks
+from stylediff.base.errors import StyleDiffError
+from stylediff.base.files import PathLike, replacing
+from stylediff.base.progress import with_progress
+from stylediff.encoders.restyle import model_file
+
+_BATCH = 8
+_MARK = b"Software\0stylediff"
+
+
+@dataclass(frozen=True)
+class Generated:
+    """`styles` are the images' true points in StyleSpace."""
+
+    paths: tuple[Path, ...] = field(repr=False)
+    styles: Floats = field(repr=False)
+    folder: Path
+
+
+def generate(
+    model: PathLike, n: int, out: PathLike, *, truncation: float = 1.0, z_limit: float | None = None, seed: int = 0
+) -> Generated:
+    """Write n samples as PNG files. Image i depends only on the seed and on i.
+
+    `truncation` (psi) pulls w toward its mean; `z_limit` keeps every entry of z within that many standard deviations.
+    """
+    if n < 1 or seed < 0 or not np.isfinite(truncation) or not (z_limit is None or z_limit > 0):
+        raise StyleDiffError("-n must be 1 or more, --seed 0 or more, --truncation a number, and --z-limit above 0.")
+    source = model_file(Path(model))
+    paths = tuple(Path(out) / f"seed{seed}-{index:06}.png" for index in range(n))
+    if taken := next((path for path in paths if path.exists() and _MARK not in path.read_bytes()[:100]), None):
+        raise StyleDiffError(f"{taken} exists and is not from stylediff. Give -o another folder.")
+    from stylediff.stylegan.files import load_model
+
+    loaded = load_model(source).ready()
+    shape, styles, mark = loaded.generator.shape, [], PngImagePlugin.PngInfo()
+    mark.add(b"tEXt", _MARK)
+
+    def draw(part: slice) -> list[Image.Image]:
+        randoms = [np.random.default_rng([seed, index]) for index in range(n)[part]]
+        z = np.stack([_noise(random, shape.z_size, z_limit) for random in randoms])
+        full = loaded.styles_of_noise(z, [int(random.integers(shape.classes or 1)) for random in randoms], truncation)
+        styles.append(full[:, loaded.in_stylespace])
+        return loaded.draw(full)
+
+    images = (image for part in blocks(n, _BATCH) for image in draw(part))
+    for path, image in zip(paths, with_progress(images, n, "Generating", "images"), strict=True):
+        with replacing(path) as partial:
+            image.save(partial, pnginfo=mark, compress_level=1)
+    return Generated(paths, np.vstack(styles), Path(out))
+
+
+def _noise(random: np.random.Generator, size: int, limit: float | None) -> Floats:
+    """By the inverse distribution function, so that a seed gives a like image at every limit."""
+    from scipy.special import ndtr, ndtri
+
+    outside = ndtr(-limit) if limit else 1e-12
+    return ndtri(random.uniform(outside, 1 - outside, size))
+
+
+def convert(model: PathLike, out: PathLike) -> None:
+    """Store a published checkpoint as one safetensors file, without its training state."""
+    source = model_file(Path(model))
+    if Path(out).exists():
+        raise StyleDiffError(f"{out} exists. Give -o a new file.")
+    from stylediff.stylegan.files import load_model, save_model
+
+    save_model(load_model(source), Path(out))

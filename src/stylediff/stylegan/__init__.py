@@ -1,0 +1,1 @@
+"""StyleGAN2 and ReStyle in plain PyTorch. Needs the [torch] extra."""
