@@ -1,4 +1,4 @@
-"""Encoding on the FFHQ layout with seeded weights, step by step from a direct reading to ours. Needs an idle machine."""
+"""Encoding on the FFHQ layout with seeded weights, from a direct reading to ours. Run it on an idle machine."""
 
 import os
 import sys
