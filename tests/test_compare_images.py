@@ -84,6 +84,8 @@ def test_asked_phrases_are_always_reported_and_can_gate_alone(day, night):
     result = stylediff.compare(day, night, ask=["After Dark", "snow"])
     assert [(finding.name, finding.significant) for finding in result.asked] == [("After Dark", True), ("snow", False)]
     assert result.findings[0].name == "night"
+    [absent] = stylediff.compare(day, night, ask="black dress").asked
+    assert (absent.significant, absent.share_a.value, absent.share_b.value) == (False, 0, 0)
     gates = [stylediff.compare(day, night, ask=ask, only_asked=True, fail_above=0.3).gate for ask in ("night", "snow")]
     assert [gate.passed for gate in gates] == [False, True]
 

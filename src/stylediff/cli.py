@@ -18,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 cache_app = typer.Typer(help="Show or empty the cache. STYLEDIFF_CACHE moves it.", no_args_is_help=True)
 app.add_typer(cache_app, name="cache")
@@ -167,7 +167,7 @@ def embed(
     model: Model = None,
     threads: Threads = None,
 ) -> None:
-    """Store a set as vectors, which compare and select take in its place."""
+    """Store a set as vectors, for compare and select."""
     from stylediff.report import terminal
 
     result = stylediff.embed(source, space=space, sample=sample, out=out, detail=detail, model=model, threads=threads)
@@ -194,7 +194,7 @@ def convert(
     model: StyleModel,
     out: Annotated[Path, Option("-o", "--out", metavar="FILE.safetensors", help="The file to write.")],
 ) -> None:
-    """Store a StyleGAN2 or ReStyle checkpoint in stylediff's own format, which holds no pickle."""
+    """Store a StyleGAN2 or ReStyle checkpoint as safetensors."""
     stylediff.convert(model, out)
     print(f"Wrote {out}")
 
@@ -204,7 +204,7 @@ def demo(
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the images and report.")] = Path("stylediff-demo"),
     model: Model = None,
 ) -> None:
-    """Render two sets of street scenes with planted differences, and find them."""
+    """Render two sets of street scenes, and find what was planted."""
     from stylediff.demo import PLANTED, write_demo_sets
     from stylediff.report import terminal
 

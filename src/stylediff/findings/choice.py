@@ -7,6 +7,7 @@ from stylediff.base.arrays import Floats
 from stylediff.findings.candidates import Candidates
 from stylediff.findings.patterns import Patterns, features
 from stylediff.findings.sample import Sample
+from stylediff.stats.significance import LEVEL
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,10 @@ class Choice:
     @property
     def name(self) -> str:
         return self.candidates.axes.names[self.axis]
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value is not None and self.p_value <= LEVEL
 
     @property
     def topic(self) -> str | None:

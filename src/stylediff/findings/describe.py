@@ -12,8 +12,7 @@ from stylediff.findings.choice import Choice
 from stylediff.findings.examples import pick_examples
 from stylediff.findings.results import Example, Finding, Profile, Shape
 from stylediff.findings.sample import Sample
-from stylediff.findings.shares import count_shares
-from stylediff.stats.significance import LEVEL
+from stylediff.findings.shares import count_matches, count_shares
 from stylediff.stats.wasserstein import wasserstein
 
 
@@ -35,9 +34,12 @@ class Describer:
         more = sample.in_b == more_in_b
         values = end * candidates.scores[:, choice.axis]
         middle = float(np.median(values)) if shape == "spread" else 0
-        threshold, share_a, share_b = count_shares(
-            np.abs(values - middle) if shape == "spread" else values, sample, more_in_b
-        )
+        if candidates.vocabulary and not choice.significant:
+            matches = sample.vectors @ candidates.vocabulary.meanings[choice.axis] > FAIR_MATCH
+            threshold, share_a, share_b = count_matches(values, matches, sample)
+        else:
+            counted = np.abs(values - middle) if shape == "spread" else values
+            threshold, share_a, share_b = count_shares(counted, sample, more_in_b)
         all_a, all_b = end * self._all_values(choice, False), end * self._all_values(choice, True)
         is_file, is_phrase = candidates.role == "file", candidates.vocabulary is not None
         below = middle - threshold if shape == "spread" else None
@@ -46,8 +48,10 @@ class Describer:
         if is_file and sample.properties is not None:
             typical_a, typical_b = (sample.properties[side] for side in (~sample.in_b, sample.in_b))
             typical = typical_value(choice.name, typical_a), typical_value(choice.name, typical_b)
+        name = choice.name if end > 0 else f"low {choice.name}"
+        related = choice.alike if is_file or is_phrase else self._nearest_phrases(end, choice)
         return Finding(
-            name=choice.name if end > 0 else f"low {choice.name}",
+            name=name,
             kind="file" if is_file else "content",
             more_in="b" if more_in_b else "a",
             distance=float(wasserstein(all_a[:, None], all_b[:, None], self.normalize)[0]),
@@ -59,11 +63,11 @@ class Describer:
                 values, middle + threshold, more, more if shape == "spread" else ~more, sample, self._example
             ),
             profile=Profile(all_a, all_b, middle + threshold, below, direction),
-            significant=choice.p_value is not None and choice.p_value <= LEVEL,
+            significant=choice.significant,
             named=candidates.role != "unnamed",
             asked=candidates.role == "asked",
             poor_match=choice.match < FAIR_MATCH,
-            related=choice.alike if is_file or is_phrase else self._nearest_phrases(end, choice),
+            related=related,
             opposite=choice.opposite,
             typical=None if shape == "rare" or (typical and typical[0] == typical[1]) else typical,
             goes_with=choice.goes_with,

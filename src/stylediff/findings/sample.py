@@ -36,6 +36,7 @@ class Sample:
     scale: float
     properties: Properties | None
     copies: Indices
+    sure_pairs: Indices
     units: Indices
 
     @cached_property
@@ -68,7 +69,8 @@ def pool(a: Embedding, b: Embedding, group_by: GroupBy = None) -> Sample:
     in_b = np.repeat([False, True], [len(rows_a), len(rows_b)])
     a, b = a.take(rows_a), b.take(rows_b)
     vectors, centred, scale, properties = _joined(a, b)
-    groups = copies = _copies(centred, properties)
+    copies, sure_pairs = _copies(centred, properties)
+    groups = copies
     if isinstance(group_by, str) and group_by.lower() == "none":
         groups = np.arange(len(vectors))
     elif group_by is not None:
@@ -79,13 +81,15 @@ def pool(a: Embedding, b: Embedding, group_by: GroupBy = None) -> Sample:
     # Numbered by first image, so that with no groups unit i is image i.
     _, first, inverse = np.unique(2 * groups + in_b, return_index=True, return_inverse=True)
     units = first.argsort().argsort()[inverse]
-    return Sample(np.concatenate([rows_a, rows_b]), in_b, vectors, centred, scale, properties, copies, units)
+    return Sample(
+        np.concatenate([rows_a, rows_b]), in_b, vectors, centred, scale, properties, copies, sure_pairs, units
+    )
 
 
 def copy_groups(a: Embedding, b: Embedding) -> Indices:
     """A number for each image of A, then of B, which near-duplicates share."""
     _, centred, _, properties = _joined(a, b)
-    return _copies(centred, properties)
+    return _copies(centred, properties)[0]
 
 
 def _joined(a: Embedding, b: Embedding) -> tuple[Floats, Floats, float, Properties | None]:
@@ -97,16 +101,16 @@ def _joined(a: Embedding, b: Embedding) -> tuple[Floats, Floats, float, Properti
     return vectors, centred.astype(np.float32, copy=False), scale, properties
 
 
-def _copies(centred: Floats, properties: Properties | None) -> Indices:
-    return linked_groups(len(centred), duplicate_pairs(centred, None if properties is None else properties["sketch"]))
+def _copies(centred: Floats, properties: Properties | None) -> tuple[Indices, Indices]:
+    pairs, sure = duplicate_pairs(centred, None if properties is None else properties["sketch"])
+    return linked_groups(len(centred), pairs), pairs[:, sure]
 
 
 def shared_images(a: Embedding, b: Embedding, sample: Sample) -> list[tuple[int, int]]:
     """For each row of B with a copy in A: the row of that copy, and its own."""
-    in_b = sample.in_b
-    row_in_a = dict(zip(sample.copies[~in_b].tolist(), sample.rows[~in_b].tolist(), strict=True))
-    near = zip(sample.rows[in_b].tolist(), sample.copies[in_b].tolist(), strict=True)
-    shared = {row: row_in_a[group] for row, group in near if group in row_in_a}
+    pairs = np.sort(sample.sure_pairs, axis=0)
+    in_a, in_b = sample.rows[pairs[:, sample.in_b[pairs[0]] != sample.in_b[pairs[1]]]].tolist()
+    shared = dict(zip(in_b, in_a, strict=True))
     _, exact_a, exact_b = np.intersect1d(row_keys(a.vectors), row_keys(b.vectors), return_indices=True)
     shared.update(zip(exact_b.tolist(), exact_a.tolist(), strict=True))
     return [(shared[row], row) for row in sorted(shared)]

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylediff.axes.space import Space
+from stylediff.findings.asked import answer_asked
 from stylediff.findings.candidates import Candidates, file_candidates, word_candidates
 from stylediff.findings.choice import Choice
 from stylediff.findings.distinct import choose_distinct
 from stylediff.findings.far_apart import choose_far_apart
 from stylediff.findings.kinds import merge_kinds
 from stylediff.findings.own_space import OwnSpace
-from stylediff.findings.patterns import features, plain_pattern
+from stylediff.findings.patterns import plain_pattern
 from stylediff.findings.results import Sensitivity
 from stylediff.findings.sample import Sample
-from stylediff.findings.testing import Test, Tested, run_test
-from stylediff.stats.adjusted import Adjusted
+from stylediff.findings.testing import Test, run_test
 from stylediff.stats.significance import LEVEL
 
 
@@ -42,7 +42,7 @@ def search(sample: Sample, space: Space, limit: int, only_asked: bool = False) -
     if space.asked:
         pools.append(word_candidates(sample, space.asked, "asked"))
     test = run_test(pools, own_space, sample)
-    asked = [choice for pool in test.of("asked") for choice in _best_of_each_axis(pool, sample)]
+    asked = [choice for pool in test.of("asked") for choice in answer_asked(pool, space, sample)]
     if own_space is None:
         return Search([], asked, None, test.sensitivity, words)
 
@@ -51,17 +51,6 @@ def search(sample: Sample, space: Space, limit: int, only_asked: bool = False) -
     remainder, explained = _remainder(content, own_space, test, sample)
     files = choose_distinct(test.of("file"), sample, limit)
     return Search(merge_kinds([*content, *remainder], files, sample), asked, explained, test.sensitivity, words)
-
-
-def _best_of_each_axis(pool: Tested, sample: Sample) -> list[Choice]:
-    strengths = Adjusted(features(pool.candidates, pool.patterns, sample), sample.unit_in_b).strengths()
-    choices = []
-    for axis in range(len(pool.candidates.axes)):
-        rows = np.flatnonzero(pool.patterns["axis"] == axis)
-        significant = rows[pool.p_values[rows] <= LEVEL]
-        best = significant[strengths[significant].argmax()] if len(significant) else rows[0]
-        choices.append(Choice(pool.candidates, pool.patterns[best], float(pool.p_values[rows].min()), strengths[best]))
-    return choices
 
 
 def _remainder(

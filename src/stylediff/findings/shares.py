@@ -20,9 +20,18 @@ def count_shares(values: Floats, sample: Sample, more_in_b: bool) -> tuple[float
     half = halves[sample.units]
     on_more_side, weights = sample.in_b == more_in_b, 1 / sample.unit_sizes[sample.units]
     first, second = (_threshold(values[part], on_more_side[part], weights[part]) for part in (half, ~half))
-    counted = values > np.where(half, second, first)
+    return (first + second) / 2, *_shares(values > np.where(half, second, first), sample)
+
+
+def count_matches(values: Floats, matches: Mask, sample: Sample) -> tuple[float, Share, Share]:
+    """For a phrase on which the sets agree, and so suggest no cut: as many images count as match the phrase."""
+    threshold = float(np.quantile(values, 1 - matches.mean()))
+    return threshold, *_shares(values > threshold, sample)
+
+
+def _shares(counted: Mask, sample: Sample) -> tuple[Share, Share]:
     share_a, share_b = (_share(counted[side], sample.units[side]) for side in (~sample.in_b, sample.in_b))
-    return (first + second) / 2, share_a, share_b
+    return share_a, share_b
 
 
 def _threshold(values: Floats, on_more_side: Mask, weights: Floats) -> float:

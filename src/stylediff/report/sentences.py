@@ -87,7 +87,7 @@ def diff_notes(diff: Diff) -> list[str]:
         counts = f"{diff.independent[0]:,} independent images in A and {diff.independent[1]:,} in B"
         notes.append(f"Near-duplicates and groups count once, which leaves {counts}.{advice}")
     if diff.in_both:
-        notes.append(f"Images of B with a copy or near-duplicate in A: {len(diff.in_both):,}.")
+        notes.append(f"Images of B that are also in A, or nearly so: {len(diff.in_both):,}.")
     return notes
 
 

@@ -53,7 +53,11 @@ def print_diff(diff: Diff) -> None:
             finding.name
             + ("?" if finding.poor_match else "")
             + (" (spread)" if finding.shape == "spread" else "")
-            + (f" (near: {finding.related[0]})" if finding.related and not finding.named else ""),
+            + (
+                f" (near: {finding.related[0]})"
+                if finding.related and (not finding.named or finding.name.startswith("component"))
+                else ""
+            ),
             "asked" if finding.asked else finding.kind,
             finding.more_in.upper() if finding.significant or finding.p_value is None else "-",
             sentences.percent(finding.share_a.value),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stylediff.base.arrays import Floats, Indices, blocks, unit_rows
+from stylediff.base.arrays import Floats, Indices, Mask, blocks, unit_rows
 from stylediff.stats.neighbours import nearest, squared_lengths
 
 # This far down an image's list of neighbours, a burst of its own has usually ended. Small sets look less far.
@@ -14,12 +14,17 @@ _STRANGER_RANKS = 12, 30
 _VECTOR_ALONE = 0.3
 _VECTOR_AND_SKETCH = 0.06
 _AMONG_MANY_COPIES = 0.09
+# Like garments on one floor are dependent, but to call them copies takes more.
+_SURE_BY_VECTOR, _SURE_WITH_SKETCH = 0.2, 0.01
 
 
-def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> Indices:
-    """Pairs of rows, as [2, pairs], that show the same thing. `vectors` are centred; `sketches` are tiny pictures."""
+def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> tuple[Indices, Mask]:
+    """Pairs of rows that may show the same thing, as [2, pairs], and which of them surely do.
+
+    `vectors` are centred; `sketches` are tiny pictures.
+    """
     if len(vectors) < 2:
-        return np.empty((2, 0), np.intp)
+        return np.empty((2, 0), np.intp), np.empty(0, bool)
     rank = min(int(np.clip(len(vectors) // 4, *_STRANGER_RANKS)), len(vectors) - 1)
     neighbours, distances = nearest(vectors, vectors, rank)
     rounding = 1e-6 * _mean_pair_distance(vectors) + 1e-30
@@ -27,16 +32,18 @@ def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> In
     stranger = np.minimum(distances[:, -1], np.median(distances[:, -1])) + rounding
     apart = distances / np.minimum(stranger[:, None], stranger[neighbours])
     same = (apart < min(_VECTOR_ALONE, _ratio_beyond_chance(distances + rounding))) | (distances <= rounding)
+    sure = apart < _SURE_BY_VECTOR
     if sketches is not None:
         layouts = unit_rows(sketches - sketches.mean(axis=1, keepdims=True, dtype=np.float32))
         unlike = np.stack([squared_lengths(layouts - layouts[column]) for column in neighbours.T], axis=1)
         unlike /= _mean_pair_distance(layouts) + 1e-9
         unlike[~layouts.any(axis=1)] = 1  # A flat sketch is no evidence either way.
         same |= unlike * apart < _VECTOR_AND_SKETCH
+        sure |= unlike * apart**2 < _SURE_WITH_SKETCH
         # Where most images have copies, a doubtful pair is likely to be one too.
         same |= unlike * apart**3 < _AMONG_MANY_COPIES * same.any(axis=1).mean()
     rows, ranks = np.nonzero(same)
-    return np.stack([rows, neighbours[rows, ranks]])
+    return np.stack([rows, neighbours[rows, ranks]]), sure[rows, ranks]
 
 
 def linked_groups(count: int, pairs: Indices) -> Indices:
