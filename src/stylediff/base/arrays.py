@@ -51,3 +51,13 @@ def require_finite(matrix: Floats, name: str) -> None:
         if not (finite := np.isfinite(matrix[rows]).all(axis=1)).all():
             row = rows.start + finite.argmin()
             raise StyleDiffError(f"{name} has NaN or infinite values, first in row {row}. Remove or fix those rows.")
+
+
+def standardized(values: Floats) -> Floats:
+    """Each column, or a lone vector, with mean 0 and variance 1, as float32. A constant one is all 0."""
+    centred = values - values[0]
+    centred -= centred.mean(axis=0)
+    peak = np.maximum(centred.max(axis=0), -centred.min(axis=0))
+    centred /= np.where(peak > 0, peak, 1)
+    centred /= np.where(peak > 0, np.sqrt(np.einsum("i...,i...->...", centred, centred) / len(centred)), 1)
+    return np.asarray(centred, np.float32)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from stylediff.base.arrays import Indices
-from stylediff.covering.gaps import GapAxis, standard
+from stylediff.base.arrays import Indices, standardized
+from stylediff.covering.gaps import GapAxis
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.sample import Sample, copy_groups
 from stylediff.stats.neighbours import nearest
@@ -21,7 +21,7 @@ def queues(gaps: Sequence[GapAxis], overall: GapAxis, k: int) -> list[Indices]:
     # An image that fills two gaps is worth two picks.
     shared = overall.real + sum(gap.members for gap in gaps)
     for index, gap in enumerate(gaps):
-        own = standard(np.concatenate([gap.dev, gap.real]))[len(gap.dev) :]
+        own = standardized(np.concatenate([gap.dev, gap.real]))[len(gap.dev) :]
         members = np.flatnonzero(gap.members)
         merit = shared + (_OWN_AXIS_LATER if index else _OWN_AXIS_FIRST) * own
         best_first = members[np.argsort(-merit[members], kind="stable")]

@@ -60,8 +60,3 @@ def closable(findings: Sequence[Finding]) -> list[GapAxis]:
         for finding in findings
         if finding.kind == "content" and (finding.more_in == "b" or finding.shape == "shift")
     ]
-
-
-def standard(values: Floats) -> Floats:
-    scaled: Floats = (values - values.mean()) / (values.std() or 1)
-    return scaled

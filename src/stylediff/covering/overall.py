@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stylediff.base.arrays import Floats, blocks
-from stylediff.covering.gaps import OVERALL, GapAxis, standard
+from stylediff.base.arrays import Floats, blocks, standardized
+from stylediff.covering.gaps import OVERALL, GapAxis
 from stylediff.findings.candidates import Candidates
 from stylediff.findings.sample import Sample
 from stylediff.stats.neighbours import squared_lengths
@@ -27,7 +27,7 @@ def overall_gap(dev: Floats, real: Floats, sample: Sample, words: Candidates | N
         axes, scores = words.axes.take(broad), words.scores[:, broad]
         mean, deviation = scores.mean(axis=0), scores.std(axis=0) + 1e-9
         values += _toward_real(lambda vectors: np.tanh((axes.scores(vectors) - mean) / deviation), dev, real, sample)
-    values = standard(values)
+    values = standardized(values)
     return GapAxis(OVERALL, values[: len(dev)], values[len(dev) :])
 
 
@@ -45,4 +45,4 @@ def _toward_real(featurize: Callable[[Floats], Floats], dev: Floats, real: Float
     # Left in, an image's own pull on the direction would make any two sets look apart.
     own_pull = np.einsum("ij,ij->i", searched, units[sample.units]) * sides[sample.units]
     values[sample.rows + len(dev) * sample.in_b] -= own_pull
-    return standard(values)
+    return standardized(values)

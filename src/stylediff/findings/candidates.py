@@ -12,10 +12,9 @@ import numpy as np
 from stylediff.axes.file_properties import FORMAT_SUFFIX, property_scores
 from stylediff.axes.linear import Axes
 from stylediff.axes.words import Vocabulary
-from stylediff.base.arrays import Floats, Indices
+from stylediff.base.arrays import Floats, Indices, standardized
 from stylediff.findings.sample import Sample
 from stylediff.images.properties import Properties
-from stylediff.stats.neighbours import squared_lengths
 
 Role = Literal["named", "unnamed", "file", "asked"]
 
@@ -36,16 +35,15 @@ class Candidates:
     scores: Floats
     vocabulary: Vocabulary | None = None
     matches: Floats | None = None
+    sharpened: Floats | None = None
 
     @cached_property
     def standard(self) -> Floats:
-        """The scores with mean 0 and variance 1; a constant axis is all 0."""
-        centred = self.scores - self.scores[0]
-        centred -= centred.mean(axis=0)
-        peak = np.maximum(centred.max(axis=0), -centred.min(axis=0))
-        centred /= np.where(peak > 0, peak, 1)
-        centred /= np.where(peak > 0, np.sqrt(squared_lengths(centred.T) / len(centred)), 1)
-        return np.asarray(centred, np.float32)
+        return standardized(self.scores)
+
+    @property
+    def for_rare_modes(self) -> Floats:
+        return self.standard if self.sharpened is None else self.sharpened
 
     def match(self, axes: Indices, sizes: Indices) -> Floats:
         """How well each axis's name fits its best `sizes` units; size 0 stands for a broad difference."""

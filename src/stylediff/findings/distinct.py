@@ -20,6 +20,7 @@ _KEEP_AS_SYNONYM, _KEEP_IF_DOUBTFUL, _KEEP, _KEEP_AS_RIVAL = 0.9, 0.75, 0.6, 0.1
 _RIVAL_MERIT = 0.85
 # What is left must also be this many standard errors, and standard deviations.
 _LEAST_Z, _LEAST_Z_IF_RARE_OR_RIVAL, _LEAST_EFFECT = 4.0, 3.0, 0.15
+_SAME_IMAGES = 0.7
 _UNNAMED_MATCH = 0.14
 _MOST_UNNAMED = 2
 _MOST_PATTERNS = 2000
@@ -47,6 +48,10 @@ def choose_distinct(pools: Sequence[Tested], sample: Sample, limit: int) -> list
         strengths = adjusted.strengths()
         merit = np.where(still_open, (strengths * trust).round(5), -1)
         best = int(merit.argmax())
+        if rare[best] and phrases[best]:
+            alike = np.flatnonzero(rare & phrases & still_open & (adjusted.correlations(best) > _SAME_IMAGES))
+            alike = np.array([best, *alike[np.argsort(-merit[alike])]])
+            best = int(alike[_fittest_phrase(parts[owners[best]][0], patterns[alike], sample)])
         candidates, axis, same_pool = parts[owners[best]][0], patterns["axis"][best], owners == owners[best]
         adjusted.remove(_explained_by(candidates, patterns[[best]], sample))
 
@@ -73,6 +78,15 @@ def choose_distinct(pools: Sequence[Tested], sample: Sample, limit: int) -> list
         if sum(choice.candidates.role == "unnamed" for choice in choices) == _MOST_UNNAMED:
             still_open &= ~unnamed
     return choices
+
+
+def _fittest_phrase(words: Candidates, patterns: Patterns, sample: Sample) -> int:
+    """Many phrases pick out the same few images as the first pattern. This is the one that describes them best."""
+    assert words.vocabulary
+    members, vectors = features(words, patterns[:1], sample)[:, 0] ** 2, sample.by_unit(sample.vectors)
+    # Less half of the average image, so that what all images show does not win.
+    typical = members @ vectors / members.sum() - vectors.mean(axis=0) / 2
+    return int((words.vocabulary.meanings[patterns["axis"]] @ typical).argmax())
 
 
 def _explained_by(candidates: Candidates, pattern: Patterns, sample: Sample) -> Floats:

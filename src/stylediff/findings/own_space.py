@@ -1,13 +1,17 @@
 """Directions in the encoder's own space, for differences that no axis names."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from stylediff.axes.linear import Axes
-from stylediff.base.arrays import Floats, unit_rows
+from stylediff.base.arrays import Floats, standardized, unit_rows
 from stylediff.findings.candidates import SMALLEST_MODE, UNNAMED, Candidates
 from stylediff.findings.sample import Sample
 from stylediff.stats.components import Whitener
 from stylediff.stats.neighbours import nearest, squared_lengths
+
+_FEEDBACK_UNITS = 20
 
 
 class OwnSpace:
@@ -21,6 +25,20 @@ class OwnSpace:
         """The leading components, and the directions toward tight groups of unusual images."""
         directions = np.vstack([self._whiten.directions, self._whiten(self._group_centres())])
         return self._unnamed(directions, self._sample.centred @ directions.T)
+
+    def sharpen(self, words: Candidates) -> Candidates:
+        """Give phrases purer top ends, since a few strangers there decide whether a rare mode is significant.
+
+        The set's commonest variations are played down, and images gain from looking like the phrase's best ones.
+        """
+        if len(self.units) <= _FEEDBACK_UNITS or not len(words.axes):
+            return words
+        scores = standardized(self._images @ self._whiten(words.axes.directions_of(np.arange(len(words.axes)))).T)
+        by_unit, units = self._sample.by_unit(scores), self._sample.units
+        weights = (by_unit - np.partition(by_unit.T, -_FEEDBACK_UNITS - 1)[:, -_FEEDBACK_UNITS - 1]).clip(0)
+        images, centres = unit_rows(self._images), unit_rows(self.units)
+        own = np.einsum("ij,ij->i", images, centres[units])[:, None] * weights[units]
+        return replace(words, sharpened=standardized(scores + standardized(images @ (centres.T @ weights) - own)))
 
     def separator(self, targets: Floats) -> Candidates:
         """The direction that best predicts `targets`, one per unit. No image's score uses its own unit's target."""

@@ -70,7 +70,7 @@ def features(candidates: Candidates, patterns: Patterns, sample: Sample) -> Floa
         if shape == "spread":
             values[:, which] = np.abs(values[:, which]).clip(max=4)
         elif shape == "rare":
-            toward_end = values[:, which] * patterns["end"][which]
+            toward_end = candidates.for_rare_modes.take(patterns["axis"][which], axis=1) * patterns["end"][which]
             low, middle, high = np.ascontiguousarray(patterns["edges"][which].T)
             rise = ((toward_end - low) / (middle - low + 1e-6)).clip(0, 1)
             # Inclusive, so that a block of tied values at the end counts in full.
@@ -103,7 +103,7 @@ def _rare(candidates: Candidates, sample: Sample) -> Patterns:
         return np.zeros(0, PATTERN)
     sizes = np.rint(SMALLEST_MODE * 2 ** np.arange(0, np.log2(max(1.01, count / 20 / SMALLEST_MODE)), 0.5))
     sizes = sizes.astype(np.intp)
-    ordered = sample.by_unit(candidates.standard).T.copy()
+    ordered = sample.by_unit(candidates.for_rare_modes).T.copy()
     ordered.sort()
     bulk = np.abs(ordered[:, ::8] - ordered[:, [count // 2]]).mean(axis=1, keepdims=True) + 1e-3
     match = candidates.match(np.arange(axis_count)[:, None], sizes)

@@ -35,7 +35,11 @@ def search(sample: Sample, space: Space, limit: int, only_asked: bool = False) -
     if not only_asked:
         own_space = OwnSpace(sample)
         words = word_candidates(sample, space.vocabulary) if space.vocabulary else None
-        named = words if words and space.worded else Candidates("named", space.axes, space.axes.scores(sample.vectors))
+        named = (
+            own_space.sharpen(words)
+            if words and space.worded
+            else Candidates("named", space.axes, space.axes.scores(sample.vectors))
+        )
         pools = [named, own_space.candidates()]
         if sample.properties is not None:
             pools.append(file_candidates(sample.properties))
