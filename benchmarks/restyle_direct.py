@@ -23,9 +23,7 @@ class Direct:
         return torch.cat([self.style(name, w[:, row]) for row, name in enumerate(names)], 1)
 
     def blur(self, x, kernel):
-        return functional.conv2d(x.flatten(0, 1)[:, None], kernel[None, None], padding=1).unflatten(0, x.shape[:2])[
-            :, :, 0
-        ]
+        return functional.conv2d(x, kernel.expand(x.shape[1], 1, 4, 4), padding=1, groups=x.shape[1])
 
     def modulated(self, name, x, w, demodulate=True, upsample=False):
         """One weight tensor per image, applied as a grouped convolution."""
