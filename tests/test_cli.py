@@ -61,6 +61,7 @@ def test_embed_and_cache(run, few, empty_cache, tmp_path):
         ("compare nan.npy narrow.npy", "NaN"),
         ("compare wide.npy narrow.npy", "3 against 2"),
         ("compare few few --space pixels", "Unknown space"),
+        ("compare few few --space hf:any --ask night", "words space"),
         ("compare few few --top 0", "--top"),
         ("compare few few --model empty", "has no model.safetensors"),
         ("compare few few --out mine", "is not from stylediff"),

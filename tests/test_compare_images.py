@@ -127,3 +127,17 @@ def test_shifted_re_exposed_copies_count_once():
     result = stylediff.compare(list(copies(1)), list(copies(2)))
     assert not result.findings
     assert all(9 <= count <= 14 for count in result.independent)
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize(
+    ("name", "alter"),
+    [
+        ("brightness", lambda image: ImageEnhance.Brightness(image).enhance(0.4)),
+        ("greyscale", lambda image: image.convert("L")),
+    ],
+)
+def test_a_pixel_property_is_not_passed_off_as_content(day, more_day, tmp_path, name, alter):
+    found = stylediff.compare(day, altered(more_day, tmp_path / "b", alter), sample=60).findings
+    assert (found[0].name, found[0].kind) == (name, "file")
+    assert all(finding.goes_with for finding in found if finding.kind == "content")

@@ -31,12 +31,20 @@ if TYPE_CHECKING:
     from stylediff.generation import Generated, convert, generate
     from stylediff.stats.wasserstein import wasserstein
 else:
+    _HOMES = {
+        **dict.fromkeys(["Comparison", "Selection", "compare", "embed", "select"], "api"),
+        **dict.fromkeys(["Generated", "convert", "generate"], "generation"),
+        "Embedding": "embedding.embedded",
+        "Finding": "findings.results",
+        "StyleDiffError": "base.errors",
+        "wasserstein": "stats.wasserstein",
+    }
 
     def __getattr__(name: str) -> object:
         # On first use, so that importing the package and --help are quick.
         if name not in __all__:
             raise AttributeError(f"module 'stylediff' has no attribute '{name}'")
-        return getattr(import_module("stylediff.stats.wasserstein" if name == "wasserstein" else "stylediff.api"), name)
+        return getattr(import_module(f"stylediff.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -11,28 +11,13 @@ from stylediff.covering.copy import copy_files
 from stylediff.covering.cover import Request, cover
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.load import Source, embed_opened, open_source
+from stylediff.embedding.load import Source, embed_opened, expected_shape, open_source
 from stylediff.embedding.vector_file import write_vectors
 from stylediff.encoders.choose import EncoderChoice
 from stylediff.findings.diff import DEFAULT_TOP, Options, diff_sets
-from stylediff.findings.results import Diff, Finding
+from stylediff.findings.results import Diff
 from stylediff.findings.sample import GroupBy, check_grouping, pool
-from stylediff.generation import Generated, convert, generate
 from stylediff.report import data, html, saving, sentences
-
-__all__ = [
-    "Comparison",
-    "Embedding",
-    "Finding",
-    "Generated",
-    "Selection",
-    "StyleDiffError",
-    "compare",
-    "convert",
-    "embed",
-    "generate",
-    "select",
-]
 
 
 class Comparison(Diff):
@@ -113,7 +98,7 @@ def compare(
     """
     phrases = list(dict.fromkeys(map(str.strip, [ask] if isinstance(ask, str) else ask)))
     options = Options(top, normalize, rank, fail_above, only_asked)
-    options.check(phrases)
+    options.check(phrases, space)
     opened = [open_source(a, "A"), open_source(b, "B")]
     check_grouping(opened, group_by)
     if out is not None:
@@ -156,7 +141,7 @@ def select(
     """
     request = Request(k, method, finding, normalize, group_by)
     opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
-    request.check(*(min(len(content), max(sample, 1) if sample else len(content)) for _, content in opened))
+    request.check(*expected_shape(opened, sample))
     check_grouping(opened, group_by)
     if out is not None:
         saving.require_ours(Path(out), saving.SELECTION_FILES)

@@ -32,7 +32,7 @@ class Request:
     normalize: bool = True
     group_by: GroupBy = None
 
-    def check(self, dev: int, real: int, width: int = 1) -> None:
+    def check(self, dev: int, real: int, width: int) -> None:
         if self.method not in METHODS:
             raise StyleDiffError(f"Unknown method '{self.method}'. Choose from: {', '.join(METHODS)}.")
         if not 1 <= self.k <= real:
@@ -55,14 +55,16 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
     found = find(dev, real, sample, Space(space.axes, space.vocabulary), Options())
     gaps = [_named_gap(request.finding, found, dev, real, sample, space)] if request.finding else closable(found.tested)
     overall = overall_gap(dev.vectors, real.vectors, sample, found.search.words)
-    if not gaps:
-        opening = "No difference that picks can close" if found.tested else "No significant difference found"
+    if not any(gap.finding and gap.finding.significant for gap in gaps):
+        opening = (
+            "No difference that picks can close" if found.tested and not gaps else "No significant difference found"
+        )
         notes.append(f"{opening}. The picks follow the best estimate of the gap.")
 
     if request.method == "auto":
         chosen = _auto(dev, real, sample, gaps, overall, request)
         if short := k - len(chosen):
-            notes.append(f"Only {len(chosen):,} images are new. The last {short:,} picks are near-duplicates or junk.")
+            notes.append(f"Too few images are new: the last {short:,} picks are near-duplicates or junk.")
             chosen.update(dict.fromkeys(_least_alike(dev, real, list(chosen), short).tolist(), NO_GAP))
     else:
         if request.method == "endpoint":

@@ -35,6 +35,12 @@ def open_source(source: Any, label: str) -> tuple[str, Embedding | Listing]:
     return label, Embedding.of_vectors(source, label) if _holds_numbers(source) else list_images(source)
 
 
+def expected_shape(opened: Sequence[tuple[str, Embedding | Listing]], sample: int | None) -> list[int]:
+    """Each set's number of images, then the vectors' width: the default encoder's, until one is known."""
+    widths = [content.vectors.shape[1] for _, content in opened if isinstance(content, Embedding)]
+    return [*(min(len(content), sample or len(content)) for _, content in opened), widths[0] if widths else 768]
+
+
 def embed_opened(
     opened: Sequence[tuple[str, Embedding | Listing]], choice: EncoderChoice, sample: int | None, threads: int | None
 ) -> list[Embedding]:

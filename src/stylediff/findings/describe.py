@@ -48,10 +48,8 @@ class Describer:
         if is_file and sample.properties is not None:
             typical_a, typical_b = (sample.properties[side] for side in (~sample.in_b, sample.in_b))
             typical = typical_value(choice.name, typical_a), typical_value(choice.name, typical_b)
-        name = choice.name if end > 0 else f"low {choice.name}"
-        related = choice.alike if is_file or is_phrase else self._nearest_phrases(end, choice)
         return Finding(
-            name=name,
+            name=choice.name if end > 0 else f"low {choice.name}",
             kind="file" if is_file else "content",
             more_in="b" if more_in_b else "a",
             distance=float(wasserstein(all_a[:, None], all_b[:, None], self.normalize)[0]),
@@ -67,7 +65,7 @@ class Describer:
             named=candidates.role != "unnamed",
             asked=candidates.role == "asked",
             poor_match=choice.match < FAIR_MATCH,
-            related=related,
+            related=choice.alike if is_file or is_phrase else self._nearest_phrases(end, choice),
             opposite=choice.opposite,
             typical=None if shape == "rare" or (typical and typical[0] == typical[1]) else typical,
             goes_with=choice.goes_with,

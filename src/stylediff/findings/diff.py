@@ -1,7 +1,7 @@
 """Compares two embedded sets: findings, verdict and gate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,13 +30,14 @@ class Options:
     fail_above: float | None = None
     only_asked: bool = False
 
-    def check(self, phrases: Sequence[str]) -> None:
+    def check(self, phrases: Sequence[str], space: str | None) -> None:
         problems = {
             f"--top must be 1 or more, not {self.top}.": self.top < 1,
             f"Unknown rank '{self.rank}'. Choose 'distinct' or 'paper'.": self.rank not in {"distinct", "paper"},
             "--fail-above needs a distance above 0.": self.fail_above is not None and not 0 < self.fail_above < np.inf,
             "--only-asked needs at least one --ask PHRASE.": self.only_asked and not phrases,
             "--ask needs a phrase, not an empty text.": not all(phrases),
+            f"--ask works only in the words space, not in {space}.": bool(phrases) and space not in {None, "words"},
         }
         for message, applies in problems.items():
             if applies:
@@ -66,6 +67,9 @@ def find(a: Embedding, b: Embedding, sample: Sample, space: Space, options: Opti
     describe = Describer(a, b, sample, found.words, options.normalize)
     asked = list(map(describe, found.asked))
     tested = _with_asked(list(map(describe, found.choices)), asked)
+    unnamed = [index for index, finding in enumerate(tested) if not finding.named]
+    for number, index in enumerate(unnamed[1:], 2):
+        tested[index] = replace(tested[index], name=f"{tested[index].name} {number}")
     if not options.normalize:
         tested.sort(key=lambda finding: (finding.kind == "file", -finding.distance))
     return Findings(tested, asked, found)

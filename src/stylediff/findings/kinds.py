@@ -12,43 +12,64 @@ from stylediff.findings.far_apart import match_moves
 from stylediff.findings.sample import Sample
 
 _SLIGHT_MOVE = 0.02
+# A file property that separates the sets this well may be behind any content finding.
+_SEPARATING = 0.6
+# Phrases outside the topic of defects that only put a pixel property into words.
+_RESTATEMENTS = frozenset(
+    {
+        *("dark background", "dark tones", "dim lighting", "low-key lighting"),
+        *("bright lighting", "high-key lighting", "pale tones"),
+        *("high contrast", "low contrast", "faded colours"),
+        *("black and white", "monochrome tint", "colour photo"),
+    }
+)
 
 
 def merge_kinds(content: list[Choice], files: list[Choice], sample: Sample) -> list[Choice]:
     """Interleave the two kinds by strength, and note where one may only be the other's effect."""
-    following = []
-    for file in list(files):
-        if file.name in PIXEL_PROPERTIES and (cause := _cause(file, content, sample)):
-            files.remove(file)
+    real_things = [choice for choice in content if not _is_vague(choice)]
+    leading, following = [], []
+    for file in files:
+        causes = (other for other in real_things if file.name in PIXEL_PROPERTIES and _explains(other, file, sample))
+        if cause := next(causes, None):
             following.append(replace(file, goes_with=cause.name))
+        else:
+            leading.append(file)
+
     kept = []
     for choice in content:
-        cause = _cause(choice, files, sample)
+        cause = next((file for file in leading if _explains(file, choice, sample) or file.strength > _SEPARATING), None)
         if cause is None:
             kept.append(choice)
-        elif choice.topic == DEFECTS:
-            files[files.index(cause)] = replace(cause, alike=(*cause.alike, choice.name))
-        elif not _is_side_effect(choice, kept, sample):
-            kept.append(replace(choice, goes_with=cause.name))
+        elif choice.topic == DEFECTS or (choice.name in _RESTATEMENTS and cause.name in PIXEL_PROPERTIES):
+            leading[leading.index(cause)] = replace(cause, alike=(*cause.alike, choice.name)[:3])
+        elif not _is_side_effect(choice, cause, kept, sample):
+            kept.append(replace(choice, goes_with=cause.name, strength=min(choice.strength, cause.strength)))
     merged = []
-    while kept and files:
-        merged.append((files if files[0].strength > kept[0].strength else kept).pop(0))
-    return [*merged, *kept, *files, *following]
+    while kept and leading:
+        merged.append((leading if leading[0].strength >= kept[0].strength else kept).pop(0))
+    return [*merged, *kept, *leading, *following]
 
 
-def _is_side_effect(choice: Choice, earlier: list[Choice], sample: Sample) -> bool:
+def _is_vague(choice: Choice) -> bool:
+    """Whether it could be a file property under another name."""
+    return choice.candidates.vocabulary is None or choice.topic == DEFECTS or choice.name in _RESTATEMENTS
+
+
+def _explains(cause: Choice, effect: Choice, sample: Sample) -> bool:
+    """Whether `cause` separates the sides about as well as `effect`, and accounts for much of its gap."""
+    table = np.asarray(np.corrcoef([sample.unit_in_b, effect.feature(sample), cause.feature(sample)]))
+    (with_effect, with_cause), between = table[0, 1:], table[1, 2]
+    as_well, part = (0.6, 0.3) if effect.candidates.role != "file" and _is_vague(effect) else (0.85, 0.5)
+    return bool(abs(with_cause) > as_well * abs(with_effect) and with_cause * between / with_effect > part)
+
+
+def _is_side_effect(choice: Choice, cause: Choice, earlier: list[Choice], sample: Sample) -> bool:
     """A change of file moves every vector a little, and all the same way, which many axes can see."""
-    if choice.candidates.vocabulary is None:
-        return choice.candidates.role == "unnamed" and any(other.candidates.role == "unnamed" for other in earlier)
-    slight = match_moves(choice.candidates, np.array([choice.axis]), sample)[0] < _SLIGHT_MOVE
-    return bool(slight and choice.pattern["shape"] != "rare") or choice.match < FAIR_MATCH
-
-
-def _cause(effect: Choice, causes: list[Choice], sample: Sample) -> Choice | None:
-    """The first of `causes` that separates the sides about as well as `effect`, and accounts for most of its gap."""
-    for cause in causes:
-        table = np.asarray(np.corrcoef([sample.unit_in_b, effect.feature(sample), cause.feature(sample)]))
-        (with_effect, with_cause), between = table[0, 1:], table[1, 2]
-        if abs(with_cause) > 0.85 * abs(with_effect) and with_cause * between / with_effect > 0.5:
-            return cause
-    return None
+    if choice.candidates.role == "unnamed":
+        repeated = any(other.candidates.role == "unnamed" for other in earlier)
+        return repeated or (cause.name in PIXEL_PROPERTIES and _explains(cause, choice, sample))
+    if choice.candidates.vocabulary is None or (choice.match >= FAIR_MATCH and choice.pattern["shape"] == "rare"):
+        return False
+    move = match_moves(choice.candidates, np.array([choice.axis]), sample)[0]
+    return bool(move < _SLIGHT_MOVE * (2 if choice.match < FAIR_MATCH else 1))

@@ -71,7 +71,8 @@ def _remainder(
     left = np.square(sides - everything @ np.linalg.lstsq(everything, sides)[0]).sum()
     total, unexplained = np.square(sides).sum(), np.square(residual).sum()
     explained = float(np.clip((total - unexplained) / (total - left + 1e-12), 0, 1))
-    choice = Choice(separator, plain_pattern(0, "shift"), test.any_direction_p, float(1 - left / unexplained) ** 0.5)
-    if not content or (explained < 0.5 and test.any_direction_p <= LEVEL and choice.strength * len(sides) ** 0.5 > 4):
+    strength = float(np.sqrt(max(0, unexplained - left) / (unexplained + 1e-12)))
+    choice = Choice(separator, plain_pattern(0, "shift"), test.any_direction_p, strength)
+    if not content or (explained < 0.5 and test.any_direction_p <= LEVEL and strength * len(sides) ** 0.5 > 4):
         return [choice], 1.0 if content else None
     return [], explained
