@@ -21,6 +21,8 @@ def property_scores(properties: Properties) -> dict[str, Floats]:
         "frame size": width + height,
         "aspect ratio": np.log2(properties["width"] / properties["height"]),
         **{name: properties[name] for name in PIXEL_PROPERTIES},
+        # Relative to brightness, so that a darker exposure is not also a loss of contrast.
+        "contrast": properties["contrast"] / (properties["brightness"] + 0.01),
         **{name + FORMAT_SUFFIX: properties["format"] == name.encode() for name in FORMATS},
     }
     return {name: values.astype(np.float64) for name, values in columns.items()}
@@ -38,4 +40,4 @@ def typical_value(name: str, properties: Properties) -> str:
         return Counter(properties["format"].astype(str).tolist()).most_common(1)[0][0] or "no file"
     if name == "greyscale":
         return "grey" if middle[name] else "colour"
-    return f"{middle[name]:.2f}"
+    return f"{np.median(scores):.2f}"
