@@ -65,7 +65,7 @@ def driving(kitti, bdd, seed):
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, seeds=10, gap_seeds=4, work=Path("benchmark-data"))
+    options = arguments(__doc__, seeds=5, gap_seeds=4, work=Path("benchmark-data"))
     celeba, clothing, bdd, kitti = options.folders
     seeds = range(options.seeds)
     for folder, gaps in zip([celeba, clothing], GAPS, strict=True):

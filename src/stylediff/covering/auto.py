@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from stylediff.base.arrays import Indices, standardized
+from stylediff.base.arrays import Floats, Indices, Mask, standardized
 from stylediff.covering.gaps import GapAxis
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.sample import Sample, copy_groups
+from stylediff.stats.duplicates import linked_groups
 from stylediff.stats.neighbours import nearest
 
 # How much an image's place on a gap's own axis counts beside its place on the overall difference.
 _OWN_AXIS_FIRST, _OWN_AXIS_LATER = 0.3, 1.0
 _FEWEST_SHORTLISTED = 2000
+_SMALLEST_BURST = 4
 
 
 def queues(gaps: Sequence[GapAxis], overall: GapAxis, k: int) -> list[Indices]:
@@ -41,7 +43,8 @@ def pick_distinct(
 ) -> dict[int, int]:
     """Up to k picks, none a near-duplicate of another or of a development image."""
     if len(sample.rows) == len(dev) + len(real):
-        return _take_turns(ordered, sizes, sample.copies[len(dev) :], sample.copies[: len(dev)], k)
+        groups = _with_fragments_joined(sample.copies, sample.centred, sample.in_b)
+        return _take_turns(ordered, sizes, groups[len(dev) :], groups[: len(dev)], k)
     # In a larger set, look for copies only among the images that could be picked.
     reach = 2 * k + _FEWEST_SHORTLISTED
     while True:
@@ -54,6 +57,21 @@ def pick_distinct(
         if len(picks) == k or reach >= len(real):
             return picks
         reach *= 3
+
+
+def _with_fragments_joined(groups: Indices, vectors: Floats, in_real: Mask) -> Indices:
+    """Where real images come in bursts, a small group is most likely a piece of the group nearest to it."""
+    real_groups, real = groups[in_real], vectors[in_real]
+    sizes = np.bincount(real_groups)
+    usual = np.median(sizes[real_groups])
+    fragments = np.flatnonzero((sizes > 0) & (sizes <= usual / 2))
+    if usual < _SMALLEST_BURST or not len(fragments):
+        return groups
+    centres = np.stack([real[real_groups == fragment].mean(axis=0) for fragment in fragments])
+    # One more than a fragment's size is enough to reach outside it.
+    near = real_groups[nearest(centres, real, int(usual / 2) + 1)[0]]
+    hosts = near[np.arange(len(near)), (near != fragments[:, None]).argmax(axis=1)]
+    return linked_groups(len(groups), np.stack([fragments, hosts]))[groups]
 
 
 def _take_turns(
