@@ -18,7 +18,8 @@ def distance_blocks(queries: Floats, points: Floats) -> Iterator[tuple[slice, Fl
     """Yield rows of `queries` and their squared distances to every point. Far from the origin, centre both first."""
     lengths = squared_lengths(points)
     for rows in blocks(len(queries), max(256, _DISTANCES_PER_BLOCK // len(points))):
-        distances = (-2 * queries[rows]) @ points.T
+        distances = queries[rows] @ points.T
+        distances *= -2
         distances += lengths
         distances += squared_lengths(queries[rows])[:, None]
         yield rows, distances

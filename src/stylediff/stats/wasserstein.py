@@ -46,7 +46,9 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
         variance = _pooled_variance(xs, ys, span)
         return cost / np.where(variance > 0, variance, 1)
 
-    return np.concatenate(list(threaded_map(block_costs, blocks(first.shape[1], _COLUMNS_PER_BLOCK))))
+    parts = blocks(first.shape[1], _COLUMNS_PER_BLOCK)
+    # For one block, starting a thread costs more than the work.
+    return np.concatenate(list(threaded_map(block_costs, parts) if len(parts) > 1 else map(block_costs, parts)))
 
 
 def _quantile_grid(n: int, m: int) -> tuple[Indices, Indices, Floats]:
