@@ -43,7 +43,7 @@ def merge_kinds(content: list[Choice], files: list[Choice], sample: Sample) -> l
             kept.append(choice)
         elif choice.topic == DEFECTS or (choice.name in _RESTATEMENTS and cause.name in PIXEL_PROPERTIES):
             leading[leading.index(cause)] = replace(cause, alike=(*cause.alike, choice.name)[:3])
-        elif not _is_side_effect(choice, cause, kept, sample):
+        elif not _is_side_effect(choice, kept, sample):
             kept.append(replace(choice, goes_with=cause.name, strength=min(choice.strength, cause.strength)))
     merged = []
     while kept and leading:
@@ -64,11 +64,11 @@ def _explains(cause: Choice, effect: Choice, sample: Sample) -> bool:
     return bool(abs(with_cause) > as_well * abs(with_effect) and with_cause * between / with_effect > part)
 
 
-def _is_side_effect(choice: Choice, cause: Choice, earlier: list[Choice], sample: Sample) -> bool:
+def _is_side_effect(choice: Choice, earlier: list[Choice], sample: Sample) -> bool:
     """A change of file moves every vector a little, and all the same way, which many axes can see."""
     if choice.candidates.role == "unnamed":
-        repeated = any(other.candidates.role == "unnamed" for other in earlier)
-        return repeated or (cause.name in PIXEL_PROPERTIES and _explains(cause, choice, sample))
+        # One stays, because it may as well be the property's cause.
+        return any(other.candidates.role == "unnamed" for other in earlier)
     if choice.candidates.vocabulary is None or (choice.match >= FAIR_MATCH and choice.pattern["shape"] == "rare"):
         return False
     move = match_moves(choice.candidates, np.array([choice.axis]), sample)[0]
