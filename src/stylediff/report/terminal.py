@@ -8,7 +8,7 @@ from rich.text import Text
 
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
-from stylediff.findings.results import Diff
+from stylediff.findings.results import Diff, Finding
 from stylediff.report import sentences
 
 _SKIPPED_SHOWN = 5
@@ -43,6 +43,16 @@ def _table(left: list[str], right: list[str], rows: list[list[str]]) -> Table:
     return table
 
 
+def _label(finding: Finding) -> str:
+    needs_words = finding.related and (not finding.named or finding.name.startswith("component"))
+    remarks = [
+        *(["spread"] if finding.shape == "spread" else []),
+        *([f"near {finding.related[0]}"] if needs_words else []),
+        *([f"goes with {finding.goes_with}"] if finding.goes_with else []),
+    ]
+    return finding.name + "?" * finding.poor_match + (f" ({', '.join(remarks)})" if remarks else "")
+
+
 def print_diff(diff: Diff) -> None:
     console = Console(soft_wrap=True)
     for letter, side in zip("AB", (diff.a, diff.b), strict=True):
@@ -50,14 +60,7 @@ def print_diff(diff: Diff) -> None:
     console.print(Text(f"\n{_printable(sentences.diff_headline(diff))}\n", "bold"))
     rows = [
         [
-            finding.name
-            + ("?" if finding.poor_match else "")
-            + (" (spread)" if finding.shape == "spread" else "")
-            + (
-                f" (near: {finding.related[0]})"
-                if finding.related and (not finding.named or finding.name.startswith("component"))
-                else ""
-            ),
+            _label(finding),
             "asked" if finding.asked else finding.kind,
             finding.more_in.upper() if finding.significant or finding.p_value is None else "-",
             sentences.percent(finding.share_a.value),
