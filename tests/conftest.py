@@ -1,8 +1,11 @@
 import json
 import os
+import socket
 import string
 import subprocess
 import sys
+import zlib
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -11,7 +14,17 @@ from tokenizers import Tokenizer, models, processors
 
 from stylediff import StyleDiffError
 from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.siglip import SiglipEncoder
+from stylediff.images import storage
 from stylediff.scenes import render, sample_scenes
+
+# The core's tests run without the extras.
+NEEDS = {
+    "torch": ["test_style*.py", "test_train*.py", "test_inception.py"],
+    "distributed": ["test_cluster.py"],
+    "moto": ["test_remote.py"],
+}
+collect_ignore_glob = [name for package, names in NEEDS.items() if not find_spec(package) for name in names]
 
 WIDTH, HIDDEN, LAYERS = 32, 64, 2
 TOKENS = ["<pad>", "</s>", "<unk>", " ", *string.ascii_lowercase]
@@ -68,6 +81,11 @@ def write_tiny_model(folder, seed=0):
     return folder
 
 
+def base_array(name, shape):
+    """The golden outputs' source of numbers: uniform, with mean 0 and variance 1."""
+    return (2 * np.random.default_rng(zlib.crc32(name.encode())).random(shape) - 1) * 3**0.5
+
+
 def write_scenes(folder, count, seed, size=(128, 72), **chances):
     """Each file's name holds its time of day."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -83,6 +101,7 @@ def tiny_model(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STYLEDIFF_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("STYLEDIFF_MODEL", str(folder))
+        patch.setenv("STYLEDIFF_DEVICE", "cpu")
         yield folder
 
 
@@ -101,6 +120,22 @@ def published_model(request, monkeypatch):
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def encoded(monkeypatch, empty_cache):
+    """The images that reach the model."""
+    images, run = [], SiglipEncoder.run
+    monkeypatch.setattr(SiglipEncoder, "run", lambda self, batch: images.extend(batch) or run(self, batch))
+    monkeypatch.setattr(storage, "_SETTLED_AFTER_SECONDS", 0)
+    return images
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        yield not_listening.getsockname()[1]
 
 
 @pytest.fixture(scope="session")

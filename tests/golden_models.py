@@ -5,23 +5,19 @@ import math
 import pickle
 import sys
 import types
-import zlib
 from collections import OrderedDict
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import torch
+from conftest import base_array
 
 
 def golden(case):
     with np.load(Path(__file__).parent / "golden" / f"{case}.npz") as file:
         arrays = dict(file)
     return json.loads(arrays.pop("manifest").item()), arrays
-
-
-def base_array(name, shape):
-    return ((2 * np.random.default_rng(zlib.crc32(name.encode())).random(math.prod(shape)) - 1) * 3**0.5).reshape(shape)
 
 
 def rule(key, shape):
@@ -47,6 +43,9 @@ def rule(key, shape):
         *([("encoder.styles.", "", 0, (2 / fan_in) ** 0.5), ("encoder.", "", 0, fan_in**-0.5)] * (len(shape) == 4)),
         ("encoder.", ("input_layer.2.weight", "res_layer.2.weight", "relu.weight"), 0.25, 0.05),
         ("encoder.", ("res_layer.4.weight", "bn2.weight"), 0.5, 0.05),
+        ("encoder.", "", 1, 0.1),
+        ("", ".bias", 0, 0.1),
+        *([("", "", 0, (2 / fan_in) ** 0.5)] * (len(shape) >= 2)),
         ("", "", 1, 0.1),
     ]
     offset, scale = next(row[2:] for row in rows if key.startswith(row[0]) and key.endswith(row[1]))

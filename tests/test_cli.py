@@ -1,6 +1,5 @@
 import json
 import shutil
-import socket
 
 import numpy as np
 import pytest
@@ -85,11 +84,9 @@ def test_bad_input_exits_with_2_and_one_line(run, few, tmp_path, arguments, advi
     assert (tmp_path / "mine/report.html").read_text() == "mine"
 
 
-def test_no_model_and_no_network(run, few, tmp_path, empty_cache):
-    with socket.socket() as not_listening:
-        not_listening.bind(("127.0.0.1", 0))
-        hub = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
-        done = run("compare", few, few, STYLEDIFF_MODEL="", HF_HUB_CACHE=str(tmp_path / "hub"), HF_ENDPOINT=hub)
+def test_no_model_and_no_network(run, few, tmp_path, empty_cache, closed_port):
+    hub = f"http://127.0.0.1:{closed_port}"
+    done = run("compare", few, few, STYLEDIFF_MODEL="", HF_HUB_CACHE=str(tmp_path / "hub"), HF_ENDPOINT=hub)
     assert done.returncode == 2
     [line] = done.stderr.splitlines()
     assert "--model" in line

@@ -10,16 +10,6 @@ from PIL import Image
 import stylediff
 from stylediff import StyleDiffError
 from stylediff.embedding import cache
-from stylediff.encoders.siglip import SiglipEncoder
-
-
-@pytest.fixture
-def encoded(monkeypatch, empty_cache):
-    """The images that reach the model."""
-    images, encode = [], SiglipEncoder.encode
-    monkeypatch.setattr(SiglipEncoder, "encode", lambda self, batch: images.extend(batch) or encode(self, batch))
-    monkeypatch.setattr(cache, "_SETTLED_AFTER_SECONDS", 0)
-    return images
 
 
 def test_known_content_is_not_embedded_again(few, encoded):

@@ -11,13 +11,20 @@ from PIL import Image
 import stylediff
 from stylediff.axes.words import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.base.arrays import unit_rows
+from stylediff.embedding.run import Effort, embed_listings
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
-from stylediff.encoders.siglip import encode_texts, open_session
+from stylediff.encoders.runtime import open_session
+from stylediff.encoders.siglip import SiglipEncoder, encode_texts
 from stylediff.encoders.siglip_graph import token_layout, vision_graph
+from stylediff.images.sources import list_images
 from stylediff.scenes import render, sample_scenes
 
-torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
+try:
+    import torch
+    import transformers
+except ImportError:
+    torch = transformers = None
+needs_torch = pytest.mark.skipif(torch is None, reason="needs the torch extra")
 
 PICTURES = [render(scene) for scene in sample_scenes(6, 0, night=0.4)]
 
@@ -30,6 +37,7 @@ def folder(tiny_model, published_model):
     return published_model or tiny_model
 
 
+@needs_torch
 def test_towers_match_transformers(folder):
     checkpoint, oracle = Checkpoint(folder), transformers.SiglipModel.from_pretrained(folder).eval()
     tower = checkpoint.tower("vision")
@@ -57,6 +65,18 @@ def test_a_vector_depends_on_neither_batch_nor_threads(folder, tmp_path, monkeyp
         monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path / str(threads)))
         results.append(stylediff.embed(pictures, model=folder, threads=threads).vectors[0].tobytes())
     assert len(set(results)) == 1
+
+
+@needs_torch
+@pytest.mark.parametrize("detail", ["fast", "full"])
+def test_half_precision_agrees_with_the_cpu_path_and_is_kept_apart(folder, detail):
+    encoder = SiglipEncoder(Checkpoint(folder), detail, half=True)
+    [half] = embed_listings([("half", list_images(PICTURES[:2]))], encoder, Effort())
+    usual = stylediff.embed(PICTURES[:2], model=folder, detail=detail)
+    assert 0.95 < (half.vectors * usual.vectors).sum(axis=1).min() < 1 - 1e-6
+    with pytest.raises(stylediff.StyleDiffError, match="same kind of device"):
+        stylediff.compare(half, usual)
+    assert stylediff.compare(half, PICTURES[:2], model=folder).b.origin == half.origin
 
 
 def test_scratch_positions_stay_whole_and_out_of_the_grid():
@@ -90,6 +110,7 @@ def test_a_damaged_model_is_named(tiny_model, tmp_path):
         stylediff.embed(PICTURES, model=damaged)
 
 
+@needs_torch
 def test_hub_space_gives_a_resnets_pooled_features(tmp_path):
     torch.manual_seed(0)
     config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1])
@@ -102,6 +123,7 @@ def test_hub_space_gives_a_resnets_pooled_features(tmp_path):
     np.testing.assert_allclose(stylediff.embed(PICTURES, space=f"hf:{tmp_path}").vectors, expected, atol=1e-5)
 
 
+@needs_torch
 def test_hub_space_never_uses_a_pooler_that_the_checkpoint_lacks(tmp_path):
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     model = transformers.ViTForImageClassification(transformers.ViTConfig(**sizes, image_size=32)).eval()
@@ -113,6 +135,7 @@ def test_hub_space_never_uses_a_pooler_that_the_checkpoint_lacks(tmp_path):
     np.testing.assert_allclose(stylediff.embed(PICTURES, space=f"hf:{tmp_path}").vectors, expected, atol=1e-5)
 
 
+@needs_torch
 def test_hub_space_takes_an_image_text_model(tiny_model):
     hub = stylediff.embed(PICTURES, space=f"hf:{tiny_model}").vectors
     assert (unit_rows(hub) * stylediff.embed(PICTURES, detail="full").vectors).sum(axis=1).min() > 0.99

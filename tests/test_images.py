@@ -2,15 +2,17 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageCms, ImageFilter
+from pillow_heif import register_heif_opener
 
-from stylediff import StyleDiffError
-from stylediff.images.decode import UnreadableImage, decode
+import stylediff
+from stylediff.images.decode import decode
+from stylediff.images.picture import UnreadableImage
 from stylediff.images.properties import is_featureless, measure
-from stylediff.images.sources import list_images
 from stylediff.scenes import Scene, render
 
-PICTURE = render(Scene(1))
+register_heif_opener()
+PICTURE = render(Scene(1), (192, 108))
 
 
 def encoded(image, kind, **options):
@@ -22,11 +24,17 @@ def difference(content, expected):
     return np.abs(np.asarray(decode(content).pixels, float) - np.asarray(expected.convert("RGB"))).mean()
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
-def test_exif_rotation_is_undone(kind):
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"])
+def test_every_orientation_is_undone(kind, orientation):
     exif = Image.Exif()
-    exif[0x0112] = 6
-    content = encoded(PICTURE.rotate(90, expand=True), kind, exif=exif)
+    exif[0x0112] = orientation
+    pixels = np.asarray(PICTURE)
+    turns, mirrored = {1: (0, 0), 2: (0, 1), 3: (2, 0), 4: (2, 1), 5: (3, 1), 6: (1, 0), 7: (1, 1), 8: (3, 0)}[
+        orientation
+    ]
+    stored = np.rot90(pixels, turns)[:, :: -1 if mirrored else 1]
+    content = encoded(Image.fromarray(stored), kind, exif=exif.tobytes())
     assert difference(content, PICTURE) < 8
     assert (decode(content, 20).width, decode(content, 20).height) == PICTURE.size
 
@@ -74,32 +82,25 @@ def test_blank_and_noise_are_featureless():
     assert is_featureless(np.stack([measure(decode(image)) for image in images])).tolist() == [0, 0, 1, 1, 1]
 
 
-def test_a_folder_is_searched_once_without_clutter(tmp_path):
-    for name in "a.JPEG", "sub/b.png", "sub/._b.png", "__MACOSX/c.jpg", "Thumbs.db":
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    (tmp_path / "sub/loop").symlink_to(tmp_path)
-    (tmp_path / "sub/link.jpg").symlink_to(tmp_path / "a.JPEG")
-    assert list_images(tmp_path).pictures == [str(tmp_path / "a.JPEG"), str(tmp_path / "sub/b.png")]
+def test_damaged_exif_and_profiles_are_ignored():
+    assert difference(encoded(PICTURE, "PNG", exif=b"Exif\0\0nonsense", icc_profile=b"nonsense"), PICTURE) == 0
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("list.txt", "\ufeffa, b.jpg\r\n\r\nsub/é.jpg \r\n"),
-        ("plain.csv", 'file,group\n"a, b.jpg",1\nsub/é.jpg,2\n'),
-        ("excel.CSV", "\ufeffGroup;File\r\n1;a, b.jpg\r\n;\r\n2;sub/é.jpg\r\n"),
-    ],
-)
-def test_lists_are_relative_to_themselves(tmp_path, name, text):
-    (tmp_path / name).write_bytes(text.encode())
-    listing = list_images(tmp_path / name)
-    assert listing.pictures == [str(tmp_path / "a, b.jpg"), str(tmp_path / "sub/é.jpg")]
-    assert listing.columns == ({} if name == "list.txt" else {"group": ["1", "2"]})
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_a_colour_profile_is_applied(mode):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"????").replace(b"bXYZ", b"rXYZ").replace(b"????", b"bXYZ")
+    content = encoded(Image.new("RGB", (4, 4), "red").convert(mode), "PNG", icc_profile=swapped)
+    assert difference(content, Image.new("RGB", (4, 4), "blue")) < 1
 
 
-@pytest.mark.parametrize(("content", "message"), [(b"path\na.jpg", "'file'"), ("file".encode("utf-16"), "UTF-8")])
-def test_a_bad_csv_is_named(tmp_path, content, message):
-    (tmp_path / "set.csv").write_bytes(content)
-    with pytest.raises(StyleDiffError, match=message):
-        list_images(tmp_path / "set.csv")
+@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF"])
+def test_an_animation_gives_its_first_frame(kind):
+    assert difference(encoded(PICTURE, kind, save_all=True, append_images=[PICTURE.rotate(180)]), PICTURE) < 8
+
+
+def test_lossless_containers_give_one_vector_and_any_shape_works(tmp_path):
+    for suffix in "png", "bmp", "tif", "webp", "ppm", "jp2":
+        PICTURE.save(tmp_path / f"picture.{suffix}", lossless=True)
+    assert not np.ptp(stylediff.embed(tmp_path).vectors, axis=0).any()
+    assert len(stylediff.embed([PICTURE.resize(size) for size in [(1, 1), (20_000, 2), (1, 9_000)]])) == 3

@@ -184,7 +184,7 @@ def test_bad_files_are_named(nvidia_tensors, tmp_path):
     refused(tmp_path / "page.pt", "neither a torch file nor a pickle")
     (tmp_path / "tf.pkl").write_bytes(b"\x80\x03cdnnlib.tflib.network\nNetwork\n.")
     refused(tmp_path / "tf.pkl", "TensorFlow")
-    save_file({"x": torch.zeros(1)}, tmp_path / "newer", {"stylediff": json.dumps({"version": 2})})
+    save_file({"x": torch.zeros(1)}, tmp_path / "newer", {"stylediff": json.dumps({"version": 99})})
     refused(tmp_path / "newer", "Upgrade")
     stylediff.convert(write_nvidia_pickle(nvidia_tensors, tmp_path / "g.pkl"), tmp_path / "own")
     for path in tmp_path / "g.pkl", tmp_path / "own", restyle(lambda _: None):

@@ -8,37 +8,46 @@ from typing import TYPE_CHECKING
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-__all__ = [
-    "Comparison",
-    "Embedding",
-    "Finding",
-    "Generated",
-    "Selection",
-    "StyleDiffError",
-    "compare",
-    "convert",
-    "embed",
-    "generate",
-    "select",
-    "wasserstein",
-]
+_EXPORTS = {
+    "api.comparison": ["Comparison", "Selection", "compare", "embed", "select"],
+    "api.generation": ["Generated", "convert", "generate"],
+    "api.scoring": ["Metrics", "Sweep", "metrics", "statistics", "sweep"],
+    "api.training": ["Trained", "train"],
+    "base.errors": ["StyleDiffError"],
+    "embedding.embedded": ["Embedding"],
+    "findings.results": ["Finding"],
+    "scoring.accumulator": ["Accumulator"],
+    "scoring.statistics": ["Statistics"],
+    "stats.frechet": ["frechet_distance"],
+    "stats.wasserstein": ["wasserstein"],
+}
 
 if TYPE_CHECKING:
-    from stylediff.api import Comparison, Selection, compare, embed, select
-    from stylediff.base.errors import StyleDiffError
-    from stylediff.embedding.embedded import Embedding
-    from stylediff.findings.results import Finding
-    from stylediff.generation import Generated, convert, generate
-    from stylediff.stats.wasserstein import wasserstein
+    from stylediff.api.comparison import Comparison as Comparison
+    from stylediff.api.comparison import Selection as Selection
+    from stylediff.api.comparison import compare as compare
+    from stylediff.api.comparison import embed as embed
+    from stylediff.api.comparison import select as select
+    from stylediff.api.generation import Generated as Generated
+    from stylediff.api.generation import convert as convert
+    from stylediff.api.generation import generate as generate
+    from stylediff.api.scoring import Metrics as Metrics
+    from stylediff.api.scoring import Sweep as Sweep
+    from stylediff.api.scoring import metrics as metrics
+    from stylediff.api.scoring import statistics as statistics
+    from stylediff.api.scoring import sweep as sweep
+    from stylediff.api.training import Trained as Trained
+    from stylediff.api.training import train as train
+    from stylediff.base.errors import StyleDiffError as StyleDiffError
+    from stylediff.embedding.embedded import Embedding as Embedding
+    from stylediff.findings.results import Finding as Finding
+    from stylediff.scoring.accumulator import Accumulator as Accumulator
+    from stylediff.scoring.statistics import Statistics as Statistics
+    from stylediff.stats.frechet import frechet_distance as frechet_distance
+    from stylediff.stats.wasserstein import wasserstein as wasserstein
 else:
-    _HOMES = {
-        **dict.fromkeys(["Comparison", "Selection", "compare", "embed", "select"], "api"),
-        **dict.fromkeys(["Generated", "convert", "generate"], "generation"),
-        "Embedding": "embedding.embedded",
-        "Finding": "findings.results",
-        "StyleDiffError": "base.errors",
-        "wasserstein": "stats.wasserstein",
-    }
+    _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
         # On first use, so that importing the package and --help are quick.

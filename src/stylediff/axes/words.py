@@ -10,7 +10,7 @@ import numpy as np
 
 from stylediff.axes.linear import Axes
 from stylediff.base.arrays import Floats, Indices, unit_rows
-from stylediff.base.files import cache_folder, replacing
+from stylediff.base.store import cached_array
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
 from stylediff.encoders.siglip import encode_texts
 
@@ -85,10 +85,4 @@ def _shipped_vocabulary() -> Vocabulary:
 
 def _cached_vectors(checkpoint: Checkpoint, phrases: Sequence[str]) -> Floats:
     name = hashlib.sha256(repr((checkpoint.digest, TEMPLATES, list(phrases))).encode()).hexdigest()
-    path = cache_folder() / "phrases" / f"{name}.npy"
-    if not path.exists():
-        vectors = encode_phrases(checkpoint, phrases)
-        with replacing(path) as partial:
-            np.save(partial, vectors)
-    stored: Floats = np.load(path).astype(np.float32)
-    return stored
+    return cached_array(f"phrases/{name}.npy", lambda: encode_phrases(checkpoint, phrases)).astype(np.float32)

@@ -1,5 +1,7 @@
 """Array types, and the checks that every matrix of vectors passes."""
 
+import mmap
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from stylediff.base.errors import StyleDiffError
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+_BYTES_PER_BLOCK = 2**23
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -24,14 +28,26 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def random_order(count: int) -> Indices:
+    return np.random.default_rng(0).permutation(count)
+
+
 def random_rows(count: int, at_most: int | None) -> Indices:
     """The same rows every time, in order; a larger sample holds a smaller one."""
-    return np.sort(np.random.default_rng(0).permutation(count)[:at_most])
+    return np.sort(random_order(count)[:at_most])
+
+
+def as_array(values: Any) -> NDArray[Any]:
+    """Also of a torch tensor on any device, in any precision, or in a graph."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.float() if values.is_floating_point() and values.element_size() < 4 else values
+    return np.asarray(values)
 
 
 def as_matrix(values: ArrayLike, name: str) -> Floats:
     """A float matrix with one row per image. Float32 and float64 input is not copied, so it can stay on disk."""
-    matrix = np.asarray(values)
+    matrix = as_array(values)
     if matrix.dtype.kind not in "biuf":
         raise StyleDiffError(f"{name} must hold real numbers, but holds {matrix.dtype}.")
     if matrix.ndim != 2 or not matrix.size:
@@ -47,8 +63,8 @@ def require_same_width(x: Floats, y: Floats) -> None:
 
 
 def require_finite(matrix: Floats, name: str) -> None:
-    for rows in blocks(len(matrix), 8192):
-        if not (finite := np.isfinite(matrix[rows]).all(axis=1)).all():
+    for rows, block in passing_blocks(matrix):
+        if not (finite := np.isfinite(block).all(axis=1)).all():
             row = rows.start + finite.argmin()
             raise StyleDiffError(f"{name} has NaN or infinite values, first in row {row}. Remove or fix those rows.")
 
@@ -61,3 +77,18 @@ def standardized(values: Floats) -> Floats:
     centred /= np.where(peak > 0, peak, 1)
     centred /= np.where(peak > 0, np.sqrt(np.einsum("i...,i...->...", centred, centred) / len(centred)), 1)
     return np.asarray(centred, np.float32)
+
+
+def passing_blocks(array: NDArray[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """Blocks of rows. The pages of a mapped file are let go after each, so one pass over it takes no memory."""
+    mapped = None
+    owner: Any = array
+    while owner is not None:
+        # Not a copy-on-write map, whose changes would be lost.
+        if isinstance(owner, np.memmap) and owner.mode in {"r", "r+"} and isinstance(owner.base, mmap.mmap):
+            mapped = owner.base
+        owner = getattr(owner, "base", None)
+    for rows in blocks(len(array), _BYTES_PER_BLOCK // max(1, array[:1].nbytes)):
+        yield rows, array[rows]
+        if mapped is not None and hasattr(mmap, "MADV_DONTNEED"):
+            mapped.madvise(mmap.MADV_DONTNEED)

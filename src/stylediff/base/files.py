@@ -1,10 +1,12 @@
 """Atomic writes and the cache folder."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from platformdirs import user_cache_path
 
@@ -26,6 +28,12 @@ def replacing(target: Path) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def scratch_file() -> IO[bytes]:
+    """Gone when closed. It is beside the cache, because the system's temporary folder is often in memory."""
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryFile(dir=cache_folder())
 
 
 def fingerprint(status: os.stat_result) -> str:

@@ -5,6 +5,8 @@ import shutil
 import sqlite3
 import threading
 import time
+import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -12,7 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stylediff.base.errors import StyleDiffError
-from stylediff.base.files import cache_folder, fingerprint
+from stylediff.base.files import cache_folder
+from stylediff.images.properties import PROPERTIES
+from stylediff.images.storage import absolute
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -22,13 +26,20 @@ CREATE TABLE IF NOT EXISTS vectors (
     encoder TEXT, digest BLOB, vector BLOB, properties BLOB, PRIMARY KEY (encoder, digest)
 );
 """
-# A file this fresh could change again within one tick of a coarse file-system clock.
-_SETTLED_AFTER_SECONDS = 2
+_PATIENCE_SECONDS = 60
+_ENTRY = "SELECT CAST(vector AS BLOB), CAST(properties AS BLOB) FROM"
+
+
+class DamagedCache(StyleDiffError):
+    """The database has been deleted, so trying again will work."""
 
 
 class Entry(NamedTuple):
     vector: bytes
     properties: bytes
+
+    def checksum(self) -> bytes:
+        return zlib.crc32(self.properties, zlib.crc32(self.vector)).to_bytes(4)
 
 
 class VectorCache:
@@ -39,29 +50,30 @@ class VectorCache:
         self._encoder = encoder
         self._lock = threading.Lock()
 
-    def by_path(self, path: str, status: os.stat_result) -> Entry | None:
+    def by_path(self, path: str, stamp: str | None) -> Entry | None:
         """The entry of a file that has not changed since it was last read."""
-        return self._find(
-            "SELECT vector, properties FROM files CROSS JOIN vectors USING (digest) "
-            "WHERE path = ? AND fingerprint = ? AND encoder = ?",
-            _path_key(path),
-            fingerprint(status),
-        )
+        query = f"{_ENTRY} files CROSS JOIN vectors USING (digest) WHERE path = ? AND fingerprint = ? AND encoder = ?"
+        return self._find(query, _path_key(path), stamp)
 
     def by_content(self, digest: bytes) -> Entry | None:
-        return self._find("SELECT vector, properties FROM vectors WHERE digest = ? AND encoder = ?", digest)
+        return self._find(f"{_ENTRY} vectors WHERE digest = ? AND encoder = ?", digest)
 
     def add(self, digest: bytes, entry: Entry) -> None:
-        self._write("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", self._encoder, digest, *entry)
+        stored = entry.vector, entry.properties + entry.checksum()
+        self._write("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", self._encoder, digest, *stored)
 
-    def note_content(self, path: str, status: os.stat_result, digest: bytes) -> None:
-        if abs(time.time() - status.st_ctime) > _SETTLED_AFTER_SECONDS:
-            self._write("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", _path_key(path), fingerprint(status), digest)
+    def note_content(self, path: str, stamp: str | None, digest: bytes) -> None:
+        if stamp:
+            self._write("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", _path_key(path), stamp, digest)
 
     def _find(self, query: str, *values: object) -> Entry | None:
+        """A damaged entry counts as missing, and is then written anew. Those from version 0.1 have no checksum."""
         with self._lock:
             row = self._database.execute(query, (*values, self._encoder)).fetchone()
-        return Entry(*row) if row else None
+        if not row or not all(row) or len(row[1]) < PROPERTIES.itemsize:
+            return None
+        entry = Entry(row[0], row[1][: PROPERTIES.itemsize])
+        return entry if row[1][PROPERTIES.itemsize :] in {b"", entry.checksum()} else None
 
     def _write(self, statement: str, *values: object) -> None:
         with self._lock:
@@ -69,7 +81,7 @@ class VectorCache:
 
 
 def _path_key(path: str) -> bytes:
-    return os.fsencode(os.path.abspath(path))
+    return os.fsencode(absolute(path))
 
 
 @contextmanager
@@ -77,13 +89,33 @@ def _connect() -> Iterator[sqlite3.Connection]:
     path = cache_folder() / "vectors.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)) as database:
-            database.executescript(_SCHEMA)
+        with closing(
+            sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+        ) as database:
+            _prepare(database)
             yield database
     except sqlite3.Error as error:
-        raise StyleDiffError(
-            f"Cannot use the cache at {path}: {error}. Run 'stylediff cache clear', or move it with STYLEDIFF_CACHE."
-        ) from error
+        kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if kind not in {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}:
+            advice = "What is stored so far is kept. Make room, or move the cache with STYLEDIFF_CACHE."
+            raise StyleDiffError(f"Cannot use the cache at {path}: {error}. {advice}") from error
+        for part in path.parent.glob(f"{path.name}*"):
+            part.unlink(missing_ok=True)
+        warnings.warn(message := f"The cache at {path} was damaged, and starts again empty.", stacklevel=1)
+        raise DamagedCache(message) from error
+
+
+def _prepare(database: sqlite3.Connection) -> None:
+    """SQLite does not wait for its lock when two runs set up a new database together."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            database.executescript(_SCHEMA)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
 
 
 @contextmanager

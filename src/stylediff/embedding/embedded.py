@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from stylediff.base.arrays import Floats, Indices, as_matrix, require_finite
 from stylediff.encoders.protocol import Origin
-from stylediff.images.decode import Picture
+from stylediff.images.picture import Picture
 from stylediff.images.properties import Properties
 
 
@@ -51,7 +50,7 @@ class Embedding:
 
     def path(self, row: int) -> str:
         """The file's path, or for an image without one its position in the source."""
-        return picture_name(None if self.pictures is None else self.pictures[row], self.indices[row])
+        return picture if self.pictures and isinstance(picture := self.pictures[row], str) else str(self.indices[row])
 
     def take(self, rows: Sequence[int] | Indices) -> "Embedding":
         """The subset in these rows."""
@@ -66,7 +65,3 @@ class Embedding:
             properties=None if self.properties is None else self.properties[rows],
             columns={name: [cells[row] for row in rows] for name, cells in self.columns.items()},
         )
-
-
-def picture_name(picture: Picture | None, index: int) -> str:
-    return str(index) if picture is None or isinstance(picture, Image.Image) else picture

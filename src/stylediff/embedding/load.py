@@ -11,14 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from stylediff.base.arrays import random_rows, require_same_width
+from stylediff.base.arrays import as_array, random_rows, require_same_width
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.run import embed_listing
+from stylediff.embedding.run import Effort, embed_listings
 from stylediff.embedding.vector_file import VECTOR_SUFFIXES, read_vectors
 from stylediff.encoders.choose import EncoderChoice
+from stylediff.encoders.protocol import Encoder
 from stylediff.images.sources import Listing, list_images
+from stylediff.images.storage import is_remote
 
 Source = PathLike | Embedding | Iterable[PathLike | Image.Image] | ArrayLike
 
@@ -28,11 +30,20 @@ def open_source(source: Any, label: str) -> tuple[str, Embedding | Listing]:
     if isinstance(source, Embedding):
         return source.name, replace(source, indices=np.arange(len(source)))
     if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        return str(path), read_vectors(
-            path
-        ) if path.suffix.lower() in VECTOR_SUFFIXES and path.is_file() else list_images(path)
-    return label, Embedding.of_vectors(source, label) if _holds_numbers(source) else list_images(source)
+        name = os.path.expanduser(os.fspath(source))
+        stored = Path(name).suffix.lower() in VECTOR_SUFFIXES
+        if stored and is_remote(name):
+            raise StyleDiffError(f"Vectors are read from local files only. Download {name} first.")
+        return name, read_vectors(Path(name)) if stored and os.path.isfile(name) else list_images(name)
+    return label, Embedding.of_vectors(source, label) if _holds_vectors(source) else list_images(source)
+
+
+def open_images(source: Any, label: str) -> tuple[str, Listing]:
+    """For work that needs the pixels. A vector file stands for the images that it was made from."""
+    name, content = open_source(source, label)
+    if content.pictures is None:
+        raise StyleDiffError(f"{name} holds vectors, and this needs images.")
+    return name, content if isinstance(content, Listing) else Listing(content.pictures)
 
 
 def expected_shape(opened: Sequence[tuple[str, Embedding | Listing]], sample: int | None) -> list[int]:
@@ -42,12 +53,9 @@ def expected_shape(opened: Sequence[tuple[str, Embedding | Listing]], sample: in
 
 
 def embed_opened(
-    opened: Sequence[tuple[str, Embedding | Listing]], choice: EncoderChoice, sample: int | None, threads: int | None
+    opened: Sequence[tuple[str, Embedding | Listing]], choice: EncoderChoice, effort: Effort
 ) -> list[Embedding]:
     """Vectors that different encoders made are refused. Beside bare vectors, all count as bare."""
-    for option, value in ("--sample", sample), ("--threads", threads):
-        if value is not None and value < 1:
-            raise StyleDiffError(f"{option} must be 1 or more, not {value}.")
     stored = [content for _, content in opened if isinstance(content, Embedding)]
     if len(stored) == len(opened) and choice == EncoderChoice():
         encoder = None
@@ -55,21 +63,30 @@ def embed_opened(
         encoder = choice.encoder(stored[0].origin if stored else None)
     _require_one_encoder(stored, encoder.origin.key if encoder else None, len(stored) < len(opened))
 
-    sets = []
-    for name, content in opened:
-        if isinstance(content, Embedding):
-            sets.append(content.take(random_rows(len(content), sample)) if sample else content)
-        elif encoder:
-            sets.append(embed_listing(content, random_rows(len(content), sample), name, encoder, threads))
+    sets = embed_with(opened, encoder, effort)
     if len({embedding.origin is None for embedding in sets}) > 1:
         return [replace(embedding, origin=None) for embedding in sets]
     return sets
 
 
-def _holds_numbers(source: Any) -> bool:
-    if isinstance(source, Sequence):
-        return bool(source) and isinstance(source[0], Number | np.ndarray | list | tuple)
-    return hasattr(source, "__array__") and np.asarray(source).dtype.kind not in "OSU"
+def embed_with(
+    opened: Sequence[tuple[str, Embedding | Listing]], encoder: Encoder | None, effort: Effort
+) -> list[Embedding]:
+    listings = [(name, content) for name, content in opened if isinstance(content, Listing)]
+    embedded = iter(embed_listings(listings, encoder, effort) if listings and encoder else ())
+    return [
+        content.take(random_rows(len(content), effort.sample)) if isinstance(content, Embedding) else next(embedded)
+        for _, content in opened
+    ]
+
+
+def _holds_vectors(source: Any) -> bool:
+    """Rows of numbers, and not of paths or pixels."""
+    if isinstance(source, list | tuple):
+        first = source[0] if source else None
+        nested = isinstance(first, list | tuple) and all(isinstance(value, Number) for value in first)
+        return nested or isinstance(first, Number) or getattr(first, "ndim", 2) < 2
+    return hasattr(source, "__array__") and (values := as_array(source)).ndim < 3 and values.dtype.kind not in "OSU"
 
 
 def _require_one_encoder(stored: list[Embedding], wanted: str | None, beside_images: bool) -> None:
@@ -84,5 +101,5 @@ def _require_one_encoder(stored: list[Embedding], wanted: str | None, beside_ima
         elif (wanted := wanted or embedding.origin.key) != embedding.origin.key:
             raise StyleDiffError(
                 f"{embedding.name} was made by the encoder {embedding.origin.key}, but this run uses {wanted}. "
-                "Embed both sets with the same --space, --detail and --model."
+                "Embed both sets with the same --space, --detail and --model, on the same kind of device."
             )

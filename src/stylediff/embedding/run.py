@@ -1,97 +1,116 @@
-"""Embeds the images that the cache lacks."""
+"""Embeds the images that the cache lacks: in random order, alternating sides, so that any start is a sample."""
 
-import hashlib
-import os
-from collections.abc import Sequence
-from contextlib import closing, suppress
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, nullcontext
+from dataclasses import dataclass
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
-from PIL import Image
 
-from stylediff.base.arrays import Indices, blocks
-from stylediff.base.errors import StyleDiffError
-from stylediff.base.progress import with_progress
+from stylediff.base.arrays import blocks
+from stylediff.base.errors import refuse_first
+from stylediff.base.progress import tell, with_progress
 from stylediff.base.threads import threaded_map
-from stylediff.embedding.cache import Entry, VectorCache, open_cache
-from stylediff.embedding.embedded import Embedding, Skipped, picture_name
+from stylediff.embedding.batch import Executor, Outcome, cached_entry, embed_batch, local_executor
+from stylediff.embedding.cache import DamagedCache, VectorCache, open_cache
+from stylediff.embedding.cluster import cluster_executor
+from stylediff.embedding.collect import Collector
+from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.protocol import Encoder
-from stylediff.images.decode import Decoded, Picture, UnreadableImage, decode, decode_picture, read_file
-from stylediff.images.properties import PROPERTIES, measure
 from stylediff.images.sources import Listing
 
-Outcome = Entry | UnreadableImage
+Step = TypeVar("Step")
+
+_SECONDS_TO_ESTIMATE, _LONG_RUN = 4, 60
+# However short the time, fewer images a set would answer nothing.
+_LEAST_IN_TIME = 16
 
 
-def embed_listing(listing: Listing, wanted: Indices, name: str, encoder: Encoder, threads: int | None) -> Embedding:
-    """Embed the `wanted` entries, skipping and listing those that cannot be read."""
-    pictures = [listing.pictures[index] for index in wanted]
-    with open_cache(encoder.origin.key) as cache:
-        outcomes: list[Outcome | None] = [_unchanged(picture, cache) for picture in pictures]
-        if missing := [row for row, outcome in enumerate(outcomes) if outcome is None]:
-            batches = ([pictures[row] for row in missing[part]] for part in blocks(len(missing), encoder.batch_size))
-            work = threaded_map(lambda batch: _embed_batch(batch, encoder, cache), batches, threads)
-            with closing(work):
-                done = with_progress(chain.from_iterable(work), len(missing), f"Embedding {name}", "images")
-                for row, outcome in zip(missing, done, strict=True):
-                    outcomes[row] = outcome
+@dataclass(frozen=True)
+class Effort:
+    """How many images of each set to embed, for how long, and where."""
 
-    entries = {row: outcome for row, outcome in enumerate(outcomes) if isinstance(outcome, Entry)}
-    skipped = tuple(
-        Skipped(picture_name(pictures[row], wanted[row]), str(outcome))
-        for row, outcome in enumerate(outcomes)
-        if row not in entries
-    )
-    if not entries:
-        raise StyleDiffError(f"No image in {name} can be read. The first is {skipped[0].path}: {skipped[0].reason}.")
-    indices = wanted[list(entries)]
-    vectors = np.frombuffer(bytearray().join(entry.vector for entry in entries.values()), np.float32)
-    return Embedding(
-        name=name,
-        vectors=vectors.reshape(len(entries), -1),
-        indices=indices,
-        pictures=[pictures[row] for row in entries],
-        properties=np.frombuffer(bytearray().join(entry.properties for entry in entries.values()), PROPERTIES),
-        columns={column: [cells[index] for index in indices] for column, cells in listing.columns.items()},
-        skipped=skipped,
-        origin=encoder.origin,
-    )
+    sample: int | None = None
+    time_limit: float | None = None
+    threads: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        given = {"--sample": self.sample, "--threads": self.threads}
+        refuse_first(
+            *(
+                (value is not None and value < 1, f"{name} must be 1 or more, not {value}.")
+                for name, value in given.items()
+            ),
+            (self.time_limit is not None and not self.time_limit > 0, "--time-limit must be above 0 seconds."),
+        )
 
 
-def _unchanged(picture: Picture, cache: VectorCache) -> Entry | None:
-    if isinstance(picture, str):
-        with suppress(OSError, ValueError):  # Reading the file will give the reason.
-            return cache.by_path(picture, os.stat(picture))
-    return None
+def embed_listings(listings: Sequence[tuple[str, Listing]], encoder: Encoder, effort: Effort) -> list[Embedding]:
+    """Images that cannot be read are skipped and listed."""
+    try:
+        return _embed(listings, encoder, effort)
+    except DamagedCache:
+        return _embed(listings, encoder, effort)
 
 
-def _embed_batch(pictures: Sequence[Picture], encoder: Encoder, cache: VectorCache) -> list[Outcome]:
-    outcomes: dict[int, Outcome] = {}
-    new: dict[int, tuple[bytes, Decoded]] = {}
-    for row, picture in enumerate(pictures):
-        try:
-            digest, content = _read(picture, cache)
-            if entry := cache.by_content(digest):
-                outcomes[row] = entry
-            else:
-                new[row] = digest, content if isinstance(content, Decoded) else decode(content, encoder.decode_size)
-        except UnreadableImage as reason:
-            outcomes[row] = UnreadableImage(str(reason))  # Without its traceback, which holds the file's bytes.
-    if new:
-        vectors = encoder.encode([image.pixels for _, image in new.values()])
-        for (row, (digest, image)), vector in zip(new.items(), vectors, strict=True):
-            outcomes[row] = entry = Entry(vector.tobytes(), measure(image).tobytes())
-            cache.add(digest, entry)
-    return [outcomes[row] for row in range(len(pictures))]
+def _embed(listings: Sequence[tuple[str, Listing]], encoder: Encoder, effort: Effort) -> list[Embedding]:
+    with ExitStack() as stack:
+        cache = stack.enter_context(open_cache(encoder.origin.key))
+        sides = [stack.enter_context(Collector.open(*named, effort.sample)) for named in listings]
+        for side in sides:
+            for row in range(len(side)):
+                if side.lacks(row) and (entry := cached_entry(side.picture(row), cache)):
+                    side.put(row, entry)
+        if any(len(side.missing_turns()) for side in sides):
+            running = (
+                cluster_executor(effort.scheduler, encoder)
+                if effort.scheduler
+                else nullcontext(local_executor(encoder, effort.threads))
+            )
+            _fill(sides, stack.enter_context(running), cache, effort.time_limit)
+        return [side.result(encoder.origin) for side in sides]
 
 
-def _read(picture: Picture, cache: VectorCache) -> tuple[bytes, bytes | Decoded]:
-    """A digest of the content, and the content."""
-    if isinstance(picture, Image.Image):
-        image = decode_picture(picture)
-        facts = f"{image.width} {image.height} {image.format} {image.jpeg_quality}"
-        return hashlib.sha256(facts.encode() + image.pixels.tobytes()).digest(), image
-    status, content = read_file(picture)
-    digest = hashlib.sha256(content).digest()
-    cache.note_content(picture, status, digest)
-    return digest, content
+def _fill(sides: list[Collector], executor: Executor, cache: VectorCache, time_limit: float | None) -> None:
+    missing = [side.missing_turns() for side in sides]
+    turns, owners = np.concatenate(missing), np.repeat(range(len(sides)), list(map(len, missing)))
+    queue = np.argsort(turns, kind="stable")
+
+    def place(job: int) -> tuple[Collector, int]:
+        side: Collector = sides[owners[job]]
+        return side, int(side.order[turns[job]])
+
+    def work(part: slice) -> list[Outcome]:
+        return embed_batch([side.picture(row) for side, row in map(place, queue[part])], executor, cache)
+
+    deadline = time.monotonic() + (time_limit or math.inf)
+    label = f"Embedding {sides[0].name}" if len(sides) == 1 else "Embedding"
+    with closing(threaded_map(work, blocks(len(queue), executor.batch_size), executor.threads)) as batches:
+        outcomes = chain.from_iterable(batches)
+        steps = outcomes if time_limit else _announced(outcomes, len(queue))
+        with closing(with_progress(steps, len(queue), label, "images")) as done:
+            for outcome, job in zip(done, queue, strict=False):
+                if time.monotonic() > deadline and turns[job] >= _LEAST_IN_TIME:
+                    break
+                side, row = place(job)
+                side.put(row, outcome)
+
+
+def _announced(steps: Iterator[Step], total: int) -> Iterator[Step]:
+    """Says how long a long run will take, from its first seconds. The first step also loads the model."""
+    yield next(steps)
+    began = time.monotonic()
+    for count, step in enumerate(steps, 1):
+        yield step
+        if (seconds := time.monotonic() - began) > _SECONDS_TO_ESTIMATE:
+            if (left := seconds / count * (total - count)) > _LONG_RUN:
+                tell(
+                    f"Embedding {total:,} images will take about {math.ceil(left / 60):,} min. --sample or "
+                    "--time-limit gives an early answer, and a stopped run resumes."
+                )
+            break
+    yield from steps

@@ -1,19 +1,16 @@
 """Reads and writes files of vectors. docs/formats.md describes them."""
 
-import json
-import os
-import zipfile
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from stylediff.base.arrays import as_matrix, require_finite
 from stylediff.base.errors import StyleDiffError
-from stylediff.base.files import replacing
 from stylediff.embedding.embedded import Embedding, Skipped
+from stylediff.embedding.npz import read_about, read_arrays, reading, write_arrays
 from stylediff.encoders.protocol import Origin
+from stylediff.images.storage import absolute
 
 VECTOR_SUFFIXES = frozenset({".npy", ".npz"})
 FORMAT_VERSION = 1
@@ -29,33 +26,23 @@ def write_vectors(embedding: Embedding, path: Path) -> None:
         "skipped": list(map(asdict, embedding.skipped)),
         "columns": {name: list(cells) for name, cells in embedding.columns.items()},
     }
-    arrays: dict[str, Any] = {
-        "paths": list(map(os.path.abspath, embedding.paths)) if on_disk else embedding.paths,
-        "vectors": embedding.vectors,
-        "stylediff": np.array(json.dumps(about).encode()),
-    }
+    paths = list(map(absolute, embedding.paths)) if on_disk else embedding.paths
+    arrays = {"paths": np.array(paths), "vectors": embedding.vectors}
     if embedding.properties is not None:
         arrays["properties"] = embedding.properties
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, **arrays)
+    write_arrays(path, arrays, about, kind="vectors")
 
 
 def read_vectors(path: Path) -> Embedding:
-    try:
-        loaded = np.load(path, mmap_mode="r")
-        if not isinstance(loaded, np.ndarray):
-            with loaded:
-                arrays = dict(loaded)
-    except (ValueError, EOFError, zipfile.BadZipFile):
-        raise StyleDiffError(f"{path} is damaged, or is not a NumPy file of plain numbers. Write it again.") from None
-    if isinstance(loaded, np.ndarray):
-        return Embedding.of_vectors(loaded, str(path))
+    if path.suffix.lower() == ".npy":
+        with reading(path):
+            matrix = np.lib.format.open_memmap(path, "r")
+        return Embedding.of_vectors(matrix, str(path))
+    arrays = read_arrays(path, ["vectors", "paths", "properties", "stylediff"])
     if "vectors" not in arrays:
         raise StyleDiffError(f"{path} has no array 'vectors'. Give a file from 'stylediff embed', or an .npy matrix.")
 
-    about = json.loads(arrays["stylediff"].item()) if "stylediff" in arrays else {}
-    if about.get("version", FORMAT_VERSION) > FORMAT_VERSION:
-        raise StyleDiffError(f"{path} is in format {about['version']}, from a newer stylediff. Upgrade to read it.")
+    about = read_about(arrays, path, FORMAT_VERSION)
     vectors = as_matrix(arrays["vectors"], str(path))
     require_finite(vectors, str(path))
     if any(len(arrays[name]) != len(vectors) for name in arrays.keys() & {"paths", "properties"}):

@@ -1,6 +1,5 @@
 """Finds a SigLIP checkpoint's files, on the Hub or in a folder, and reads its sizes."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
-from stylediff.base.files import cache_folder, fingerprint, replacing
+from stylediff.base.store import content_digest
 
 HUB_ID = "google/siglip-base-patch16-224"
 REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
@@ -42,7 +41,7 @@ class Checkpoint:
 
     def file(self, name: str) -> Path:
         if self.folder is None:
-            return _download(name)
+            return hub_file(HUB_ID, REVISION, name, "give a folder with its files as --model or STYLEDIFF_MODEL")
         if not (self.folder / name).is_file():
             raise StyleDiffError(f"{self.folder} has no {name}. Give --model a folder with the files of {HUB_ID}.")
         return self.folder / name
@@ -71,15 +70,6 @@ class Checkpoint:
         return tensor
 
 
-def content_digest(path: Path) -> str:
-    """Remembered for as long as the file is unchanged: weights take seconds to hash."""
-    memo = cache_folder() / "models" / f"{fingerprint(path.stat()).replace(':', '-')}.txt"
-    if not memo.exists():
-        with path.open("rb") as file, replacing(memo) as partial:
-            partial.write_text(hashlib.file_digest(file, "sha256").hexdigest()[: len(PUBLISHED_DIGEST)])
-    return memo.read_text()
-
-
 @contextmanager
 def from_hub(name: str, alternative: str) -> Iterator[None]:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
@@ -95,10 +85,22 @@ def from_hub(name: str, alternative: str) -> Iterator[None]:
         ) from error
 
 
-def _download(name: str) -> Path:
+def hub_file(model: str, revision: str | None, name: str, alternative: str) -> Path:
+    """Opens no connection once the file is here, unless it has been cut short."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(HUB_ID, name, revision=REVISION), str):
+    cached = try_to_load_from_cache(model, name, revision=revision)
+    if isinstance(cached, str) and is_whole(Path(cached)):
         return Path(cached)
-    with from_hub(HUB_ID, "copy its files to a folder and give that as --model or STYLEDIFF_MODEL"):
-        return Path(hf_hub_download(HUB_ID, name, revision=REVISION))
+    with from_hub(model, alternative):
+        return Path(hf_hub_download(model, name, revision=revision, force_download=isinstance(cached, str)))
+
+
+def is_whole(path: Path) -> bool:
+    """Of a JSON or safetensors file."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        return bool(json.loads(path.read_bytes()) if path.suffix == ".json" else safe_open(path, "numpy"))
+    except (ValueError, SafetensorError):
+        return False

@@ -3,15 +3,20 @@
 import os
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
-from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint, content_digest
+from stylediff.base.store import content_digest
+from stylediff.base.torch_extra import gpu
+from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
+from stylediff.encoders.dinov2 import Dinov2Encoder
 from stylediff.encoders.hub import HubEncoder
+from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.protocol import Encoder, Origin
 from stylediff.encoders.restyle import RestyleEncoder, model_file
-from stylediff.encoders.siglip import SiglipEncoder
+from stylediff.encoders.siglip import HALF, SiglipEncoder
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,19 @@ class EncoderChoice:
     def encoder(self, like: Origin | None) -> Encoder:
         space = self.space or (like.space if like else "words")
         if space == "words":
-            return SiglipEncoder(self._checkpoint(like), self.detail or (like and like.detail) or "fast")
+            half = like.key.endswith(HALF) if like else bool(find_spec("transformers") and gpu())
+            return SiglipEncoder(self._checkpoint(like), self.detail or (like and like.detail) or "fast", half)
         kind, _, name = space.partition(":")
-        if kind not in {"hf", "stylegan"} or not name:
-            raise StyleDiffError(f"Unknown space '{space}'. Choose 'words', 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")
+        if kind not in {"inception", "dinov2"} and (kind not in {"hf", "stylegan"} or not name):
+            choices = "'words', 'stylegan:MODEL', 'hf:ID_OR_FOLDER', 'inception' or 'dinov2:SIZE'"
+            raise StyleDiffError(f"Unknown space '{space}'. Choose {choices}.")
         if self.detail:
             raise StyleDiffError("--detail belongs to the words space. Leave it out.")
+        weights = self.model or (like.model if like and like.space.startswith(kind) else None)
+        if kind == "inception":
+            return InceptionEncoder(name, Path(weights).expanduser() if weights else None)
+        if kind == "dinov2":
+            return Dinov2Encoder(name, Path(weights).expanduser() if weights else None)
         return HubEncoder(name) if kind == "hf" else _restyle_encoder(name, content_digest(model_file(name)))
 
     def style_encoder(self, origin: Origin | None) -> RestyleEncoder | None:
@@ -53,7 +65,7 @@ class EncoderChoice:
 
     def _checkpoint(self, like: Origin | None) -> Checkpoint:
         folder = self.model or os.environ.get("STYLEDIFF_MODEL")
-        if not folder and like and like.model and PUBLISHED_DIGEST not in like.key:
+        if not folder and like and like.space == "words" and like.model and PUBLISHED_DIGEST not in like.key:
             folder = like.model
         return Checkpoint(Path(folder).expanduser() if folder else None)
 

@@ -12,8 +12,9 @@ from PIL import Image
 
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
-from stylediff.base.torch_extra import best_device, require_extra
-from stylediff.encoders.checkpoint import content_digest, from_hub
+from stylediff.base.store import content_digest
+from stylediff.base.torch_extra import best_device, exact_inference, require_extra
+from stylediff.encoders.checkpoint import from_hub, is_whole
 from stylediff.encoders.protocol import Origin
 
 
@@ -23,10 +24,10 @@ class HubEncoder:
     batch_size = 8
     decode_size = None
 
-    def __init__(self, name: str) -> None:
-        require_extra("An hf: space", "torch", "transformers")
+    def __init__(self, name: str, alternative: str = "give a folder that holds it as hf:FOLDER") -> None:
+        require_extra(name, "torch", "transformers")
         local = Path(name).expanduser()
-        self._folder = local if local.is_dir() else _download(name)
+        self._folder = local if local.is_dir() else _download(name, alternative)
         weights = sorted(self._folder.glob("*.safetensors"))
         if not weights or not (self._folder / "preprocessor_config.json").exists():
             raise StyleDiffError(f"{name} must be a vision model with .safetensors and preprocessor_config.json files.")
@@ -34,28 +35,31 @@ class HubEncoder:
         digest = hashlib.sha256("".join(map(content_digest, files)).encode()).hexdigest()[:16]
         self.origin = Origin(f"hf-{digest}", f"hf:{local.absolute() if local.is_dir() else name}")
         self._loaded: tuple[Any, Any] | None = None
-        self._running = threading.Lock()
+        self._loading, self._running = threading.Lock(), threading.Lock()
 
-    def encode(self, images: Sequence[Image.Image]) -> Floats:
+    def prepare(self, image: Image.Image) -> Any:
+        return self._parts()[0](image, return_tensors="pt")
+
+    def run(self, prepared: Sequence[Any]) -> Floats:
         import torch
 
         # Torch uses every core by itself, so one thread runs the model while the others decode.
-        with self._running, torch.inference_mode():
-            processor, model = self._loaded = self._loaded or self._load()
-            inputs = [processor(image, return_tensors="pt") for image in images]
+        with self._running, exact_inference():
+            model, inputs = self._parts()[1], prepared
             # Padding images of different shapes into one batch would make a vector depend on its neighbours.
             if len({item["pixel_values"].shape for item in inputs}) == 1:
                 inputs = [{key: torch.cat([item[key] for item in inputs]) for key in inputs[0]}]
             batches = [_pooled(model, {key: value.to(model.device) for key, value in item.items()}) for item in inputs]
             return np.asarray(torch.cat(batches).cpu(), np.float32)
 
-    def _load(self) -> tuple[Any, Any]:
-        import transformers
+    def _parts(self) -> tuple[Any, Any]:
+        """The processor and the model."""
+        with self._loading:
+            self._loaded = self._loaded or self._load()
+        return self._loaded
 
-        # Its loading report would warn of the classifier head that is left out on purpose.
-        logs: Any = transformers.logging
-        logs.set_verbosity_error()
-        logs.disable_progress_bar()
+    def _load(self) -> tuple[Any, Any]:
+        transformers = quiet_transformers()
         try:
             processor = transformers.AutoImageProcessor.from_pretrained(self._folder, trust_remote_code=False)
             model, report = transformers.AutoModel.from_pretrained(
@@ -73,6 +77,16 @@ class HubEncoder:
         return processor, model.eval().to(best_device())
 
 
+def quiet_transformers() -> Any:
+    """Its loading report would warn of the parts that are left out on purpose."""
+    import transformers
+
+    logs: Any = transformers.logging
+    logs.set_verbosity_error()
+    logs.disable_progress_bar()
+    return transformers
+
+
 def _pooled(model: Any, inputs: dict[str, Any]) -> Any:
     output = getattr(model, "get_image_features", model)(**inputs)
     pooled = getattr(output, "pooler_output", None)
@@ -84,15 +98,17 @@ def _pooled(model: Any, inputs: dict[str, Any]) -> Any:
     return hidden[:, 0] if hasattr(getattr(model, "embeddings", None), "cls_token") else hidden.mean(1)
 
 
-def _download(name: str) -> Path:
+def _download(name: str, alternative: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
     wanted = ["config.json", "preprocessor_config.json", "model*.safetensors", "model.safetensors.index.json"]
+    damaged = False
     with suppress(HFValidationError):
         # Once it is here, stay offline and on that revision.
         cached = [try_to_load_from_cache(name, file) for file in (*wanted[:2], "model.safetensors")]
-        if all(isinstance(path, str) for path in cached):
+        damaged = any(isinstance(path, str) and not is_whole(Path(path)) for path in cached)
+        if all(isinstance(path, str) for path in cached) and not damaged:
             return Path(str(cached[0])).parent
-    with from_hub(name, "give a folder that holds it as --space hf:FOLDER"):
-        return Path(snapshot_download(name, allow_patterns=wanted))
+    with from_hub(name, alternative):
+        return Path(snapshot_download(name, allow_patterns=wanted, force_download=damaged))

@@ -1,8 +1,8 @@
 """What the rest of the package asks of an encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from PIL import Image
 
@@ -30,5 +30,12 @@ class Encoder(Protocol):
     @property
     def batch_size(self) -> int: ...
 
-    def encode(self, images: Sequence[Image.Image]) -> Floats:
-        """One float32 row per RGB image. Called from many threads; loads the model when first needed."""
+    def prepare(self, image: Image.Image) -> Any:
+        """The model's input for an RGB image. It is small, so a batch of large photos is never in memory at once."""
+
+    def run(self, prepared: Sequence[Any]) -> Floats:
+        """One float32 row per image. Called from many threads; loads the model when first needed."""
+
+
+def encode(encoder: Encoder, images: Iterable[Image.Image]) -> Floats:
+    return encoder.run([encoder.prepare(image) for image in images])

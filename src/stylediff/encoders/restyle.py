@@ -11,28 +11,33 @@ from PIL import Image
 
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import require_extra
-from stylediff.encoders.checkpoint import content_digest
 from stylediff.encoders.protocol import Origin
 
 if TYPE_CHECKING:
     from stylediff.stylegan.model import StyleModel
 
+MODEL_IN_FOLDER = "model.safetensors"
+
 
 def model_file(name: str | Path) -> Path:
     require_extra("A StyleGAN model", "torch")
-    if not (path := Path(name).expanduser()).is_file():
-        raise StyleDiffError(f"There is no model file at {path}. Give a .pt, .pkl or .safetensors file.")
+    path = Path(name).expanduser()
+    if not (path := path / MODEL_IN_FOLDER if path.is_dir() else path).is_file():
+        raise StyleDiffError(
+            f"There is no model file at {path}. Give a folder from train, or a .pt, .pkl or .safetensors file."
+        )
     return path
 
 
 class RestyleEncoder:
-    batch_size = 4
+    batch_size = 16
     decode_size = None
 
     def __init__(self, name: str) -> None:
         self._path = model_file(name)
-        self._running = threading.Lock()
+        self._loading, self._running = threading.Lock(), threading.Lock()
         self.origin = Origin(f"stylegan-{content_digest(self._path)}", f"stylegan:{self._path.absolute()}")
 
     @cached_property
@@ -44,12 +49,16 @@ class RestyleEncoder:
     def channel_names(self) -> list[str]:
         return [f"layer {layer}, channel {channel}" for layer, channel in self.model.generator.channels()]
 
-    def encode(self, images: Sequence[Image.Image]) -> Floats:
-        # Torch uses every core by itself, so one thread runs the model while the others decode.
-        with self._running:
+    def prepare(self, image: Image.Image) -> Image.Image:
+        with self._loading:
             if self.model.encoder is None:
                 raise StyleDiffError(
                     f"{self._path} has a generator but no encoder, so it cannot place real images in StyleSpace. "
-                    "Give a ReStyle checkpoint, which has both. 'stylediff generate' works with this file."
+                    "Train one with 'stylediff train SOURCE --generator FILE -o MODEL', or give a ReStyle checkpoint."
                 )
-            return np.ascontiguousarray(self.model.encode(images)[:, self.model.in_stylespace])
+        return self.model.to_target(image)
+
+    def run(self, prepared: Sequence[Image.Image]) -> Floats:
+        # Torch uses every core by itself, so one thread runs the model while the others decode.
+        with self._running:
+            return np.ascontiguousarray(self.model.encode(prepared)[:, self.model.in_stylespace])

@@ -1,46 +1,63 @@
 """The default encoder: SigLIP on ONNX Runtime, converted once and kept in the cache."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from stylediff.base.arrays import Floats, blocks, unit_rows
 from stylediff.base.errors import StyleDiffError
-from stylediff.base.files import cache_folder, replacing
 from stylediff.base.progress import with_progress
+from stylediff.base.torch_extra import best_device, require_extra
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.protocol import Origin
+from stylediff.encoders.runtime import cached_session
 
 # The share of the trained side length at which each level sees an image.
 DETAILS = {"fast": 5 / 7, "full": 1.0}
+HALF = "float16"
 
 
 class SiglipEncoder:
-    batch_size = 1
+    """In 8-bit integers on the CPU, or with `half` in float16 on a GPU. Their vectors have different keys."""
 
-    def __init__(self, checkpoint: Checkpoint, detail: str = "fast") -> None:
+    def __init__(self, checkpoint: Checkpoint, detail: str = "fast", half: bool = False) -> None:
         if detail not in DETAILS:
             raise StyleDiffError(f"Unknown detail '{detail}'. Choose from: {', '.join(DETAILS)}.")
         tower = checkpoint.tower("vision")
         self._checkpoint = checkpoint
         self._grid = round(tower.image_size // tower.patch_size * DETAILS[detail])
         self._side = self._grid * tower.patch_size
-        self._session: Any = None
+        self._half, self.batch_size = half, 32 if half else 1
+        self._network: Callable[[NDArray[np.uint8]], Floats] | None = None
         self._loading = threading.Lock()
         self.decode_size = 2 * self._side
         folder = str(checkpoint.folder.absolute()) if checkpoint.folder else None
-        self.origin = Origin(f"siglip-{checkpoint.digest}-{self._side}px-int8", "words", detail, folder)
+        self.origin = Origin(
+            f"siglip-{checkpoint.digest}-{self._side}px-{HALF if half else 'int8'}", "words", detail, folder
+        )
 
-    def encode(self, images: Sequence[Image.Image]) -> Floats:
+    def prepare(self, image: Image.Image) -> NDArray[np.uint8]:
+        return np.asarray(image.resize((self._side, self._side), Image.Resampling.BICUBIC))
+
+    def run(self, prepared: Sequence[NDArray[np.uint8]]) -> Floats:
         with self._loading:
-            # Threads each take an image of their own: faster than sharing one, and the result cannot vary with them.
-            self._session = self._session or _load(self._checkpoint, self.origin.key, self._grid, threads=1)
-        resized = (image.resize((self._side, self._side), Image.Resampling.BICUBIC) for image in images)
-        return unit_rows(np.vstack([self._session.run(None, {"pixels": np.asarray(image)})[0] for image in resized]))
+            self._network = self._network or self._load()
+        return unit_rows(self._network(np.stack(prepared)))
+
+    def _load(self) -> Callable[[NDArray[np.uint8]], Floats]:
+        if self._half:
+            require_extra("Matching vectors that a GPU made", "torch", "transformers")
+            from stylediff.encoders.siglip_torch import TorchSiglip
+
+            return TorchSiglip(self._checkpoint, self._grid, best_device())
+        # Threads each take an image of their own: faster than sharing one, and the result cannot vary with them.
+        session = _session(self._checkpoint, self.origin.key, self._grid, threads=1)
+        return lambda batch: np.vstack([session.run(None, {"pixels": pixels})[0] for pixels in batch])
 
 
 def encode_texts(checkpoint: Checkpoint, texts: Sequence[str]) -> Floats:
@@ -52,31 +69,20 @@ def encode_texts(checkpoint: Checkpoint, texts: Sequence[str]) -> Floats:
     tokenizer.enable_truncation(length)
     tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>"))
     tokens = np.array([encoding.ids for encoding in tokenizer.encode_batch(list(texts))], np.int64)
-    session = _load(checkpoint, f"siglip-{checkpoint.digest}-text", grid=None, threads=0)
+    session = _session(checkpoint, f"siglip-{checkpoint.digest}-text", grid=None, threads=0)
     batches = blocks(len(tokens), 8)
     batches_run = with_progress(batches, len(batches), "Reading phrases", "batches")
     return unit_rows(np.vstack([session.run(None, {"tokens": tokens[rows]})[0] for rows in batches_run]))
 
 
-def open_session(graph: str | bytes, threads: int) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
-def _load(checkpoint: Checkpoint, name: str, grid: int | None, threads: int) -> Any:
+def _session(checkpoint: Checkpoint, name: str, grid: int | None, threads: int) -> Any:
     """The vision tower on `grid` patches a side, or with no grid the text tower."""
-    path = cache_folder() / "models" / f"{name}.onnx"
-    if not path.exists():
+
+    def build() -> object:
         from stylediff.encoders.siglip_graph import text_graph, vision_graph
 
         part = "vision" if grid else "text"
         weights, tower = partial(checkpoint.tensor, part), checkpoint.tower(part)
-        graph = vision_graph(weights, tower, grid) if grid else text_graph(weights, tower)
-        with replacing(path) as unfinished:
-            unfinished.write_bytes(graph.SerializeToString())
-        del graph
-    return open_session(str(path), threads)
+        return vision_graph(weights, tower, grid) if grid else text_graph(weights, tower)
+
+    return cached_session(name, build, threads)

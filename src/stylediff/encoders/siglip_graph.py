@@ -1,42 +1,28 @@
 """Builds ONNX graphs of SigLIP's two towers straight from the checkpoint's tensors."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from scipy.ndimage import distance_transform_edt, zoom
 
 from stylediff.base.arrays import Floats, Indices
 from stylediff.encoders.checkpoint import Tower
+from stylediff.encoders.onnx_graph import CONTRIB, Graph
 
 Weights = Callable[[str], Floats]
 
-_CONTRIB = "com.microsoft"
 # Seven bits: eight overflow the 16-bit sums of processors without VNNI.
 _WEIGHT_LIMIT = 63
 
 
-class _Builder:
+class _Builder(Graph):
     def __init__(self, weights: Weights, tower: Tower, quantize: bool) -> None:
+        super().__init__()
         self.weights = weights
         self.tower = tower
         self.quantize = quantize
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
-
-    def constant(self, value: NDArray[Any]) -> str:
-        name = f"c{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
-        return name
-
-    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        output = f"v{len(self.nodes)}"
-        names = [item if isinstance(item, str) else self.constant(item) for item in inputs]
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
 
     def layer(self, name: str) -> tuple[Floats, Floats]:
         return self.weights(f"{name}.weight"), self.weights(f"{name}.bias")
@@ -49,13 +35,13 @@ class _Builder:
             return self.exact_linear(x, weight, bias)
         step = np.maximum(np.abs(weight).max(axis=1), 1e-12) / _WEIGHT_LIMIT
         rounded = np.rint(weight.T / step).astype(np.int8)
-        return self.op("DynamicQuantizeMatMul", x, rounded, step, "", bias, domain=_CONTRIB)
+        return self.op("DynamicQuantizeMatMul", x, rounded, step, "", bias, domain=CONTRIB)
 
     def norm(self, x: str, name: str) -> str:
         return self.op("LayerNormalization", x, *self.layer(name), epsilon=self.tower.layer_norm_eps)
 
     def mlp(self, x: str, norm: str, name: str) -> str:
-        hidden = self.op("FastGelu", self.linear(self.norm(x, norm), *self.layer(f"{name}.fc1")), domain=_CONTRIB)
+        hidden = self.op("FastGelu", self.linear(self.norm(x, norm), *self.layer(f"{name}.fc1")), domain=CONTRIB)
         return self.op("Add", x, self.linear(hidden, *self.layer(f"{name}.fc2")))
 
     def blocks(self, x: str) -> str:
@@ -66,7 +52,7 @@ class _Builder:
             joined = self.linear(self.norm(x, f"{name}.layer_norm1"), np.concatenate(weights), np.concatenate(biases))
             parts = [f"{joined}_{part}" for part in "qkv"]
             self.nodes.append(helper.make_node("Split", [joined], parts, axis=2, num_outputs=3))
-            mixed = self.op("MultiHeadAttention", *parts, num_heads=self.tower.num_attention_heads, domain=_CONTRIB)
+            mixed = self.op("MultiHeadAttention", *parts, num_heads=self.tower.num_attention_heads, domain=CONTRIB)
             x = self.op("Add", x, self.linear(mixed, *self.layer(f"{name}.self_attn.out_proj")))
             x = self.mlp(x, f"{name}.layer_norm2", f"{name}.mlp")
         return x
@@ -85,12 +71,6 @@ class _Builder:
         values = self.op("MatMul", pooled, to_value.reshape(heads, -1, width).transpose(0, 2, 1))
         values = self.op("Add", self.op("Reshape", values, np.array([1, width])), value_bias)
         return self.mlp(self.exact_linear(values, *self.layer("head.attention.out_proj")), "head.layernorm", "head.mlp")
-
-    def model(self, given: onnx.ValueInfoProto, output: str) -> onnx.ModelProto:
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
-        graph = helper.make_graph(self.nodes, "siglip", [given], outputs, self.constants)
-        opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIB, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
 
 def vision_graph(weights: Weights, tower: Tower, grid: int, quantize: bool = True) -> onnx.ModelProto:

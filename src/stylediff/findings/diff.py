@@ -7,7 +7,7 @@ import numpy as np
 
 from stylediff.axes.space import Space
 from stylediff.base.arrays import Floats
-from stylediff.base.errors import StyleDiffError
+from stylediff.base.errors import refuse_first
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.candidates import Candidates
 from stylediff.findings.choice import Choice
@@ -31,17 +31,17 @@ class Options:
     only_asked: bool = False
 
     def check(self, phrases: Sequence[str], space: str | None) -> None:
-        problems = {
-            f"--top must be 1 or more, not {self.top}.": self.top < 1,
-            f"Unknown rank '{self.rank}'. Choose 'distinct' or 'paper'.": self.rank not in {"distinct", "paper"},
-            "--fail-above needs a distance above 0.": self.fail_above is not None and not 0 < self.fail_above < np.inf,
-            "--only-asked needs at least one --ask PHRASE.": self.only_asked and not phrases,
-            "--ask needs a phrase, not an empty text.": not all(phrases),
-            f"--ask works only in the words space, not in {space}.": bool(phrases) and space not in {None, "words"},
-        }
-        for message, applies in problems.items():
-            if applies:
-                raise StyleDiffError(message)
+        refuse_first(
+            (self.top < 1, f"--top must be 1 or more, not {self.top}."),
+            (self.rank not in {"distinct", "paper"}, f"Unknown rank '{self.rank}'. Choose 'distinct' or 'paper'."),
+            (
+                self.fail_above is not None and not 0 < self.fail_above < np.inf,
+                "--fail-above needs a distance above 0.",
+            ),
+            (self.only_asked and not phrases, "--only-asked needs at least one --ask PHRASE."),
+            (not all(phrases), "--ask needs a phrase, not an empty text."),
+            (bool(phrases) and space not in {None, "words"}, f"--ask works only in the words space, not in {space}."),
+        )
 
 
 @dataclass(frozen=True, eq=False)

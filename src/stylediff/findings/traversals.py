@@ -1,22 +1,20 @@
 """What a generator adds to a comparison: sequences along each finding, names for channels, and a check of its fit."""
 
-import warnings
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
-from stylediff.axes.words import Vocabulary, load_vocabulary
+from stylediff.axes.reader import Words
 from stylediff.base.arrays import Floats, Indices, Mask, random_rows
-from stylediff.base.errors import StyleDiffError
 from stylediff.base.progress import with_progress
 from stylediff.embedding.embedded import Embedding
-from stylediff.encoders.choose import EncoderChoice
-from stylediff.encoders.protocol import Encoder
+from stylediff.encoders.protocol import encode
 from stylediff.findings.candidates import POOR_MATCH, trust_in_match
 from stylediff.findings.results import Diff, Finding, Fit
-from stylediff.images.decode import UnreadableImage, decode_picture
+from stylediff.images.decode import decode_picture
+from stylediff.images.picture import UnreadableImage
 from stylediff.stylegan.model import StyleModel, signed_pixels
 
 STEPS = 5
@@ -28,26 +26,6 @@ _FRAME_SIDE = 256
 _LEAST_CHANGE = 0.015
 # A fit is poor past this part of the average image's squared error, or below this cosine in the words space.
 _MOST_ERROR, _LEAST_LIKENESS = 0.35, 0.65
-
-
-@dataclass(frozen=True)
-class Words:
-    """The words space, as a reader of what pictures show."""
-
-    encoder: Encoder
-    vocabulary: Vocabulary
-
-
-def available_words(choice: EncoderChoice) -> Words | None:
-    """StyleSpace works without the words model, as on a machine with no network; channels then keep their numbers."""
-    try:
-        encoder = choice.encoder(None)
-        encoder.encode([Image.new("RGB", (1, 1))])
-        checkpoint = choice.text_model(encoder.origin)
-        return Words(encoder, load_vocabulary(checkpoint)) if checkpoint else None
-    except StyleDiffError as error:
-        warnings.warn(f"Channels are not named. {error}", stacklevel=1)
-        return None
 
 
 def illustrate(diff: Diff, model: StyleModel, words: Words | None) -> Diff:
@@ -93,7 +71,7 @@ def _pictures(side: Embedding, rows: Indices) -> list[Image.Image]:
 
 def _named(finding: Finding, diff: Diff, words: Words) -> Finding:
     """Add the phrase that changes most along the sequences and between the real images at the two ends."""
-    changes = [tuple(words.encoder.encode([row[end] for row in finding.traversals]).mean(axis=0) for end in (0, -1))]
+    changes = [tuple(encode(words.encoder, [row[end] for row in finding.traversals]).mean(axis=0) for end in (0, -1))]
     order = np.argsort(np.concatenate([finding.profile.a, finding.profile.b]))
     count, in_a = min(_REAL_AT_EACH_END, len(order) // 2), len(diff.a)
     ends = [
@@ -101,7 +79,7 @@ def _named(finding: Finding, diff: Diff, words: Words) -> Finding:
         for rows in (order[:count], order[-count:])
     ]
     if all(ends):
-        changes.append(tuple(words.encoder.encode(pictures).mean(axis=0) for pictures in ends))
+        changes.append(tuple(encode(words.encoder, pictures).mean(axis=0) for pictures in ends))
     vocabulary = words.vocabulary
     low, high = np.mean(changes, axis=0) @ vocabulary.meanings.T
     # The smaller of the two changes: real images also differ in what merely goes with the channel.
@@ -123,6 +101,6 @@ def _fit(model: StyleModel, real: list[Image.Image], styles: Floats, words: Word
     error = float(np.square(made - wanted).mean() / (np.square(average - wanted).mean() + 1e-9))
     alike = (
         words is None
-        or (words.encoder.encode(targets) * words.encoder.encode(rebuilt)).sum(axis=1).mean() > _LEAST_LIKENESS
+        or (encode(words.encoder, targets) * encode(words.encoder, rebuilt)).sum(axis=1).mean() > _LEAST_LIKENESS
     )
     return Fit(error, bool(error < _MOST_ERROR and alike), tuple(zip(targets, rebuilt, strict=True)))

@@ -1,17 +1,19 @@
 """Decodes an image file into the picture that a viewer shows."""
 
 import io
-import os
+import struct
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageOps, JpegImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, JpegImagePlugin
 
-Picture = str | Image.Image
-"""A file's path, or an image in memory."""
+from stylediff.images.picture import DatasetItem, Picture, UnreadableImage
+from stylediff.images.storage import read_file
 
 # Raster formats only: Pillow hands some others to outside programs.
 FORMATS = {
@@ -28,15 +30,26 @@ FORMATS = {
 }
 SUFFIXES = frozenset(" ".join(FORMATS.values()).split())
 
+MOST_PIXELS = 250 * 10**6
+_LARGE = 50 * 10**6
+_decoding_large = threading.Lock()
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_KEEPING_SIZE = {_TURNS[2], _TURNS[3], _TURNS[4]}
+
 # The sum of the JPEG standard's luminance table, which quality 50 stores unscaled.
 _STANDARD_TABLE_SUM = 3688
 
-# An image in memory may still be tied to its open file, and may be listed twice.
+# An image in memory may still be tied to its open file, and may be listed twice. A dataset may not expect threads.
 _reading_memory = threading.Lock()
-
-
-class UnreadableImage(Exception):
-    """The message is the reason to list beside the skipped file."""
 
 
 @dataclass(frozen=True)
@@ -50,19 +63,12 @@ class Decoded:
     jpeg_quality: float
 
 
-def read_file(path: str) -> tuple[os.stat_result, bytes]:
-    try:
-        with open(path, "rb") as file:
-            return os.fstat(file.fileno()), file.read()
-    except (OSError, ValueError) as error:
-        raise UnreadableImage((getattr(error, "strerror", None) or str(error)).lower()) from None
-
-
 def decode_picture(picture: Picture, at_least: int | None = None) -> Decoded:
     if isinstance(picture, str):
-        return decode(read_file(picture)[1], at_least)
+        return decode(read_file(picture), at_least)
     with _reading_memory:
-        return decode(picture)
+        content = picture.load() if isinstance(picture, DatasetItem) else picture
+        return decode(read_file(content) if isinstance(content, str) else content, at_least)
 
 
 def decode(content: bytes | Image.Image, at_least: int | None = None) -> Decoded:
@@ -72,29 +78,64 @@ def decode(content: bytes | Image.Image, at_least: int | None = None) -> Decoded
     try:
         image = content if isinstance(content, Image.Image) else _open(content)
         width, height = image.size
+        if not 0 < width * height <= MOST_PIXELS:
+            raise UnreadableImage(
+                f"{width:,} x {height:,} px is outside the limit of {MOST_PIXELS // 10**6} megapixels"
+            )
         if at_least and image is not content:
             image.draft(None, (at_least, at_least))
-        turned_by_exif = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in {5, 6, 7, 8}
-        if turned_by_exif:
-            width, height = height, width
-        kind = "JPEG" if image.format == "MPO" else image.format or ""
-        return Decoded(_to_srgb(ImageOps.exif_transpose(image)), width, height, kind, _jpeg_quality(image))
-    except UnidentifiedImageError:
-        raise UnreadableImage("not an image, or a damaged one") from None
+        with _allowing(image.width * image.height):
+            image.load()
+            pixels = _to_srgb(image)
+        if (turn := _turn(image)) is not None:
+            pixels = pixels.transpose(turn)
+            width, height = (width, height) if turn in _KEEPING_SIZE else (height, width)
+        return Decoded(
+            pixels, width, height, "JPEG" if image.format == "MPO" else image.format or "", _jpeg_quality(image)
+        )
     except Exception as error:  # Decoders raise nearly every type on damaged input.
-        raise UnreadableImage("truncated" if "truncated" in str(error).lower() else str(error).strip()) from None
+        reason = str(error).strip() or ("out of memory" if isinstance(error, MemoryError) else "damaged")
+        raise UnreadableImage("truncated" if "truncated" in reason.lower() else reason) from None
+
+
+@contextmanager
+def _allowing(pixels: int) -> Iterator[None]:
+    """Pillow's own limit is below what phones make. Such images are decoded one at a time, which bounds memory too."""
+    if pixels <= _LARGE:
+        yield
+        return
+    with _decoding_large:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MOST_PIXELS
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
+
+
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    """Of a loaded image. Viewers show one with damaged EXIF as it is stored."""
+    with suppress(Exception):
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return None
 
 
 @cache
-def _register_heif() -> None:
+def _readers() -> list[Any]:
     from pillow_heif import register_heif_opener
 
+    Image.init()
     register_heif_opener()
+    return [Image.OPEN[name] for name in FORMATS if name in Image.OPEN]
 
 
 def _open(content: bytes) -> Image.Image:
-    _register_heif()
-    return Image.open(io.BytesIO(content), formats=list(FORMATS))
+    """By the content, whatever the file is called. Not `Image.open`, which applies Pillow's pixel limit."""
+    for read, accepts in _readers():
+        if accepts(content[:16]) is True:
+            with suppress(SyntaxError, IndexError, TypeError, struct.error):
+                image: Image.Image = read(io.BytesIO(content), "")
+                return image
+    raise UnreadableImage("not an image, or a damaged one")
 
 
 def _jpeg_quality(image: Image.Image) -> float:
@@ -111,13 +152,14 @@ def _to_srgb(image: Image.Image) -> Image.Image:
         image = _to_eight_bits(image)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-    if profile and image.mode in {"RGB", "CMYK"}:
+    if profile:
+        image = image if image.mode in {"L", "RGB", "CMYK"} else image.convert("RGB")
         with suppress(ImageCms.PyCMSError):  # Viewers ignore a damaged profile too.
             return _to_srgb_transform(profile, image.mode).apply(image)
     return image.convert("RGB")
 
 
-@cache
+@lru_cache(maxsize=32)
 def _to_srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
     source, target = io.BytesIO(profile), ImageCms.createProfile("sRGB")
     return ImageCms.buildTransform(source, target, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
@@ -125,8 +167,10 @@ def _to_srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:
     """Sensors store 8 to 16 bits in a wider container, so take the smallest usual depth that holds the values."""
-    values = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
+    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
     peak = float(values.max())
     usual = (1, 255, 4095, 65535) if image.mode == "F" else (255, 4095, 65535)
     white = next((level for level in usual if peak <= level), peak)
-    return Image.fromarray(np.rint(values * (255 / white)).astype(np.uint8))
+    tones = np.rint(values * (255 / white)).astype(np.uint8)
+    tones[values == image.info.get("transparency", -1)] = 255
+    return Image.fromarray(tones)

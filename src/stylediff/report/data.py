@@ -3,16 +3,17 @@
 import csv
 import io
 import json
-import os
 from dataclasses import asdict, fields
 from typing import Any
 
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.results import Diff, Finding
+from stylediff.images.storage import absolute
 from stylediff.report import sentences
+from stylediff.scoring.statistics import Statistics
 
-_HEADER = {"generator": "stylediff", "schema": 1}
+HEADER = {"generator": "stylediff", "schema": 1}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -23,12 +24,12 @@ def as_json(content: dict[str, Any]) -> str:
 def diff_data(diff: Diff) -> dict[str, Any]:
     sides = zip("ab", (diff.a, diff.b), diff.searched, diff.independent, strict=True)
     return {
-        **_HEADER,
+        **HEADER,
         "verdict": diff.verdict,
         "summary": sentences.diff_headline(diff),
-        **{key: {**_set(side), "searched": searched, "independent": units} for key, side, searched, units in sides},
-        "findings": list(map(_finding, diff.findings)),
-        "asked": list(map(_finding, diff.asked)),
+        **{key: {**set_data(side), "searched": searched, "independent": units} for key, side, searched, units in sides},
+        "findings": list(map(finding_data, diff.findings)),
+        "asked": list(map(finding_data, diff.asked)),
         "not_shown": diff.not_shown,
         "explained": diff.explained,
         "detectable": asdict(diff.sensitivity),
@@ -43,38 +44,38 @@ def diff_data(diff: Diff) -> dict[str, Any]:
 
 def cover_data(cover: Cover) -> dict[str, Any]:
     return {
-        **_HEADER,
+        **HEADER,
         "method": cover.method,
         "verdict": cover.verdict,
         "summary": sentences.cover_headline(cover),
         "notes": list(cover.notes),
-        "dev": _set(cover.dev),
-        "real": _set(cover.real),
+        "dev": set_data(cover.dev),
+        "real": set_data(cover.real),
         "distance": asdict(cover.distance),
         "gaps": [{"name": gap.name, "picks": gap.picks, "distance": asdict(gap.distance)} for gap in cover.gaps],
         "picks": [{"path": pick.path, "gap": pick.gap, "index": pick.index} for pick in cover.picks],
     }
 
 
-def picks_table(cover: Cover, absolute: bool = False) -> str:
-    """With `absolute` paths, the table is a source wherever it is saved."""
+def picks_table(cover: Cover, absolute_paths: bool = False) -> str:
+    """With `absolute_paths`, the table is a source wherever it is saved."""
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(["file", "gap", "index"])
     for pick in cover.picks:
         has_file = cover.real.pictures is not None and isinstance(cover.real.pictures[pick.row], str)
-        path = os.path.abspath(pick.path) if absolute and has_file else pick.path
+        path = absolute(pick.path) if absolute_paths and has_file else pick.path
         # A spreadsheet would run these as formulas. Behind "./" a path is text and still opens.
         path = f"./{path}" if path.startswith(_FORMULA_STARTS) else path
         table.writerow([path, f"'{pick.gap}" if pick.gap.startswith(_FORMULA_STARTS) else pick.gap, pick.index])
     return text.getvalue()
 
 
-def _set(side: Embedding) -> dict[str, Any]:
-    return {"source": side.name, "images": len(side), "skipped": list(map(asdict, side.skipped))}
+def set_data(side: Embedding | Statistics) -> dict[str, Any]:
+    return {"source": side.name, "images": len(side) or None, "skipped": list(map(asdict, side.skipped))}
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def finding_data(finding: Finding) -> dict[str, Any]:
     plain = {item.name: getattr(finding, item.name) for item in fields(finding) if item.repr}
     return {
         **{name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()},

@@ -11,10 +11,14 @@ from PIL import Image
 from stylediff.base.threads import threaded_map
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
-from stylediff.findings.results import Diff
-from stylediff.images.decode import UnreadableImage, decode_picture
+from stylediff.findings.results import Diff, Finding
+from stylediff.images.decode import decode_picture
+from stylediff.images.picture import UnreadableImage
 from stylediff.report import sentences
 from stylediff.report.chart import chart, distances_outline
+
+Thumbnails = dict[tuple[str, str], str]
+"""Data URLs by side and path. An image that can no longer be read has an empty one."""
 
 _THUMBNAIL_SIDE = 200
 _FINDINGS_DRAWN = 30
@@ -25,13 +29,10 @@ _LISTED = 500
 def diff_page(diff: Diff) -> str:
     sides = {"a": diff.a, "b": diff.b}
     drawn = diff.all_reported[:_FINDINGS_DRAWN]
-    shown = [example for finding in drawn for row in vars(finding.examples).values() for example in row]
-    thumbnails = {
-        key: _thumbnails(side, (example.row for example in shown if example.side == key)) for key, side in sides.items()
-    }
+    urls = example_thumbnails(diff, drawn)
     as_in_paper = diff.rank == "paper" or any(finding.traversals for finding in drawn)
     all_axes = distances_outline(diff.distances) if as_in_paper or diff.fit else None
-    return _render("diff.html", diff=diff, sides=sides, drawn=drawn, thumbnails=thumbnails, all_axes=all_axes)
+    return render("diff.html", diff=diff, sides=sides, drawn=drawn, thumbnails=urls, all_axes=all_axes)
 
 
 def cover_page(cover: Cover) -> str:
@@ -40,9 +41,9 @@ def cover_page(cover: Cover) -> str:
         by_gap.setdefault(pick.gap, []).append(pick)
     # Spread evenly, so that the page shows the weakest picks as well as the best.
     shown = {name: picks[:: max(1, -(-len(picks) // _PICKS_SHOWN))] for name, picks in by_gap.items()}
-    thumbnails = {"b": _thumbnails(cover.real, (pick.row for picks in shown.values() for pick in picks))}
+    urls = thumbnails("b", cover.real, (pick.row for picks in shown.values() for pick in picks))
     sides = {"a": cover.dev, "b": cover.real}
-    return _render("cover.html", cover=cover, sides=sides, by_gap=by_gap, shown=shown, thumbnails=thumbnails)
+    return render("cover.html", cover=cover, sides=sides, by_gap=by_gap, shown=shown, thumbnails=urls)
 
 
 def in_frame(page: str) -> str:
@@ -50,7 +51,7 @@ def in_frame(page: str) -> str:
     return f'<iframe sandbox srcdoc="{escape(page)}" style="width:100%;height:720px;border:0"></iframe>'
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -70,8 +71,13 @@ def _data_url(image: Image.Image) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 
-def _thumbnails(side: Embedding, rows: Iterable[int]) -> dict[int, str]:
-    """Data URLs by row, for the images that can still be read."""
+def example_thumbnails(diff: Diff, findings: Iterable[Finding]) -> Thumbnails:
+    shown = [example for finding in findings for row in vars(finding.examples).values() for example in row]
+    in_a, in_b = ([example.row for example in shown if example.side == key] for key in "ab")
+    return thumbnails("a", diff.a, in_a) | thumbnails("b", diff.b, in_b)
+
+
+def thumbnails(key: str, side: Embedding, rows: Iterable[int]) -> Thumbnails:
     pictures = side.pictures
     if pictures is None:
         return {}
@@ -82,5 +88,5 @@ def _thumbnails(side: Embedding, rows: Iterable[int]) -> dict[int, str]:
         except UnreadableImage:
             return ""
 
-    wanted = list(set(rows))
-    return {row: url for row, url in zip(wanted, threaded_map(thumbnail, wanted), strict=True) if url}
+    wanted = sorted(set(rows))
+    return {(key, side.path(row)): url for row, url in zip(wanted, threaded_map(thumbnail, wanted), strict=True)}

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from stylediff.base.errors import StyleDiffError
-from stylediff.base.files import replacing
+from stylediff.base.files import PathLike, replacing
 
 REPORT_FILES = ("report.html", "report.json")
 SELECTION_FILES = ("selection.html", "selection.json", "selection.csv")
+METRICS_FILES = ("metrics.html", "metrics.json")
+SWEEP_FILES = ("sweep.html", "sweep.json")
 
 # How each kind of file that we write begins.
 _SIGNATURES = {
@@ -17,8 +19,10 @@ _SIGNATURES = {
 }
 
 
-def require_ours(folder: Path, names: Sequence[str]) -> None:
-    if folder.exists() and not folder.is_dir():
+def require_ours(out: PathLike | None, names: Sequence[str]) -> None:
+    if out is None:
+        return
+    if (folder := Path(out).expanduser()).exists() and not folder.is_dir():
         raise StyleDiffError(f"{folder} is a file. Give --out a folder.")
     for path in (folder / name for name in names):
         if path.exists() and not path.read_bytes().startswith(_SIGNATURES[path.suffix]):

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from stylediff.covering.results import Cover
+from stylediff.embedding.embedded import Embedding
 from stylediff.findings.results import Diff, Finding
+from stylediff.scoring.statistics import Statistics
 
 
 def percent(share: float) -> str:
@@ -17,6 +19,11 @@ def p_value(finding: Finding) -> str:
     if not finding.significant:
         return "not significant"
     return "p < 0.001" if finding.p_value < 0.001 else f"p = {finding.p_value:.3f}"
+
+
+def many_skipped(side: Embedding | Statistics) -> bool:
+    """Enough to bias the result."""
+    return len(side.skipped) >= 0.05 * (len(side) + len(side.skipped)) > 0
 
 
 def quoted(names: Iterable[str]) -> str:

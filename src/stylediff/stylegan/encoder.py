@@ -1,6 +1,5 @@
 """ReStyle's encoder: from a target and the current reconstruction to a step in W+. Names follow its checkpoints."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -8,21 +7,25 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from stylediff.stylegan.generator import ScaledLinear
+from stylediff.stylegan.generator import ScaledLinear, Shape
 
 
 @dataclass(frozen=True)
-class EncoderShape:
-    """`widths` are the stem's and then each unit's. With `offsets` (e4e), later heads add to the first one."""
+class EncoderShape(Shape):
+    """`widths` are the stem's and then each unit's. With `offsets` (e4e), later heads add to the first one.
 
-    backbone: Literal["irse", "resnet"]
+    With `one_head`, all rows of W+ are equal, as they are for generated images. The "pooled" backbone is "resnet"
+    with the max-pool of an ImageNet ResNet.
+    """
+
+    backbone: Literal["irse", "resnet", "pooled"]
     widths: tuple[int, ...]
     offsets: bool = False
     head_convs: int = 4
     input_size: tuple[int, int] = (256, 256)
     iterations: int = 5
+    one_head: bool = False
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Conv2d:
@@ -65,8 +68,8 @@ class _IrseUnit(nn.Module):
         return torch.addcmul(shortcut, branch, gate(branch))
 
 
-class _ResnetUnit(nn.Module):
-    def __init__(self, inputs: int, outputs: int, first: bool) -> None:
+class ResnetUnit(nn.Module):
+    def __init__(self, inputs: int, outputs: int, first: bool = False) -> None:
         super().__init__()
         self.conv1, self.bn1 = _conv(inputs, outputs, stride=1 if inputs == outputs else 2), nn.BatchNorm2d(outputs)
         self.conv2, self.bn2 = _conv(outputs, outputs), nn.BatchNorm2d(outputs)
@@ -92,41 +95,30 @@ class _Head(nn.Module):
 class StepEncoder(nn.Module):
     def __init__(self, shape: EncoderShape, rows: int, w_size: int) -> None:
         super().__init__()
-        self.shape = shape
+        self.shape, self.rows = shape, rows
         stem = shape.widths[0]
-        unit: type[_IrseUnit | _ResnetUnit]
+        unit: type[_IrseUnit | ResnetUnit]
         if shape.backbone == "irse":
             unit, self.input_layer = _IrseUnit, nn.Sequential(_conv(6, stem), nn.BatchNorm2d(stem), nn.PReLU(stem))
         else:
             unit, self.conv1, self.bn1, self.relu = (
-                _ResnetUnit,
+                ResnetUnit,
                 _conv(6, stem, 7, 2),
                 nn.BatchNorm2d(stem),
                 nn.PReLU(stem),
             )
         self.body = nn.Sequential(*(unit(*pair, index == 0) for index, pair in enumerate(pairwise(shape.widths))))
-        self.styles = nn.ModuleList(_Head(shape.widths[-1], w_size, shape.head_convs) for _ in range(rows))
+        heads = 1 if shape.one_head else rows
+        self.styles = nn.ModuleList(_Head(shape.widths[-1], w_size, shape.head_convs) for _ in range(heads))
 
     def features(self, x: Tensor) -> Tensor:
         x = x.contiguous(memory_format=torch.channels_last)
         x = self.input_layer(x) if self.shape.backbone == "irse" else self.relu(self.bn1(self.conv1(x)))
-        features: Tensor = self.body(x)
+        features: Tensor = self.body(functional.max_pool2d(x, 3, 2, 1) if self.shape.backbone == "pooled" else x)
         return features
 
     def forward(self, x: Tensor) -> Tensor:
         features = self.features(x)
         first, *others = (head(features) for head in self.styles)
-        return torch.stack([first, *(first + other if self.shape.offsets else other for other in others)], 1)
-
-    def fold_for_inference(self) -> None:
-        """Merge each batch norm into the convolution before it. The result cannot be trained or saved."""
-        for parent, conv, norm in list(self._conv_norm_pairs()):
-            setattr(parent, conv, fuse_conv_bn_eval(getattr(parent, conv), getattr(parent, norm)))
-            setattr(parent, norm, nn.Identity())
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-    def _conv_norm_pairs(self) -> Iterator[tuple[nn.Module, str, str]]:
-        for parent in self.modules():
-            for (first_name, first), (second_name, second) in pairwise(parent.named_children()):
-                if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
-                    yield parent, first_name, second_name
+        steps = [first, *(first + other if self.shape.offsets else other for other in others)]
+        return torch.stack(steps, 1).expand(-1, self.rows, -1)

@@ -4,11 +4,11 @@ import json
 import warnings
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from stylediff.base.errors import StyleDiffError
@@ -19,7 +19,7 @@ from stylediff.stylegan.model import StyleModel
 from stylediff.stylegan.published import Contents, Tensors, recognise
 from stylediff.stylegan.unpickle import read_pickle
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -44,13 +44,14 @@ def save_model(model: StyleModel, path: Path) -> None:
     if model.encoder:
         parts["encoder"] = model.encoder
     about = {"version": FORMAT_VERSION, **{name: asdict(part.shape) for name, part in parts.items()}}
-    tensors = {
-        f"{name}.{key}": tensor.cpu().clone(memory_format=torch.contiguous_format)
-        for name, part in parts.items()
-        for key, tensor in part.state_dict().items()
-    }
+    tensors = {f"{name}.{key}": tensor for name, part in parts.items() for key, tensor in part.state_dict().items()}
+    save_tensors(tensors, {"stylediff": json.dumps(about)}, path)
+
+
+def save_tensors(tensors: Tensors, metadata: dict[str, str], path: Path) -> None:
+    plain = {name: tensor.cpu().clone(memory_format=torch.contiguous_format) for name, tensor in tensors.items()}
     with replacing(path) as partial:
-        save_file(tensors, partial, {"stylediff": json.dumps(about)})
+        partial.write_bytes(save(plain, metadata))
 
 
 def _read_own(path: Path) -> Contents:
@@ -62,15 +63,12 @@ def _read_own(path: Path) -> Contents:
     if about["version"] > FORMAT_VERSION:
         raise StyleDiffError(f"It is in format {about['version']}, from a newer stylediff. Upgrade to read it.")
 
-    def sizes(part: str) -> dict[str, Any]:
-        return {name: tuple(size) if isinstance(size, list) else size for name, size in about[part].items()}
-
     generator, encoder = (
         {key.removeprefix(part): tensor for key, tensor in tensors.items() if key.startswith(part)}
         for part in ("generator.", "encoder.")
     )
-    encoder_shape = EncoderShape(**sizes("encoder")) if "encoder" in about else None
-    return Contents(GeneratorShape(**sizes("generator")), generator, encoder_shape, encoder)
+    encoder_shape = EncoderShape.from_json(about["encoder"]) if "encoder" in about else None
+    return Contents(GeneratorShape.from_json(about["generator"]), generator, encoder_shape, encoder)
 
 
 def _assemble(contents: Contents) -> StyleModel:
@@ -82,7 +80,7 @@ def _assemble(contents: Contents) -> StyleModel:
     optional = {name: torch.randn(buffer.shape, generator=random) for name, buffer in generator.named_buffers()}
     _fill(generator, optional | contents.generator, "generator")
     if "w_average" not in contents.generator:
-        generator.w_average[:] = generator.to_w(torch.randn(10_000, shape.z_size, generator=random)).mean(0)
+        generator.estimate_average()
     return StyleModel(generator, encoder and _fill(encoder, contents.encoder or {}, "encoder"))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -11,9 +12,18 @@ _GAIN = math.sqrt(2)
 _SLOPE = 0.2
 
 
+class Shape:
+    @classmethod
+    def from_json(cls, sizes: dict[str, Any]) -> Self:
+        return cls(**{name: tuple(size) if isinstance(size, list) else size for name, size in sizes.items()})
+
+
 @dataclass(frozen=True)
-class GeneratorShape:
-    """`widths` are the channels at 4, 8, 16, ... px. `clamp` bounds activations, as in mixed-precision training."""
+class GeneratorShape(Shape):
+    """`widths` are the channels on the starting `grid` (rows, columns) and after each doubling of it.
+
+    `clamp` bounds activations, as in mixed-precision training.
+    """
 
     widths: tuple[int, ...]
     z_size: int = 512
@@ -23,6 +33,12 @@ class GeneratorShape:
     classes: int = 0
     colours: int = 3
     clamp: float | None = None
+    grid: tuple[int, int] = (4, 4)
+
+    def size(self, block: int = -1) -> tuple[int, int]:
+        """Height and width of a block's output; by default, of the image."""
+        doublings = block % len(self.widths)
+        return self.grid[0] << doublings, self.grid[1] << doublings
 
 
 class ScaledLinear(nn.Module):
@@ -50,14 +66,14 @@ def _clamped(x: Tensor, bound: float | None) -> Tensor:
 class StyledConv(nn.Module):
     noise: Tensor
 
-    def __init__(self, inputs: int, outputs: int, side: int, row: int, shape: GeneratorShape) -> None:
+    def __init__(self, inputs: int, outputs: int, block: int, row: int, shape: GeneratorShape) -> None:
         super().__init__()
         self.row, self.clamp = row, shape.clamp
         self.affine = ScaledLinear(shape.w_size, inputs, bias=1)
         self.weight = nn.Parameter(torch.randn(outputs, inputs, 3, 3))
         self.bias = nn.Parameter(torch.zeros(outputs))
         self.noise_strength = nn.Parameter(torch.zeros(1))
-        self.register_buffer("noise", torch.randn(side, side))
+        self.register_buffer("noise", torch.randn(shape.size(block)))
 
     def forward(self, x: Tensor, style: Tensor) -> Tensor:
         style = style / math.sqrt(self.weight[0].numel())
@@ -68,16 +84,20 @@ class StyledConv(nn.Module):
         if on_weights:
             weight = self.weight * (rescale.T * style)[:, :, None, None]
         else:
-            weight, x = self.weight, x * style[:, :, None, None]
+            weight, x = self.weight, x * style.to(x.dtype)[:, :, None, None]
         bias = _GAIN * self.bias if on_weights else None
-        if x.shape[-1] < len(self.noise):
+        if x.shape[-2] < len(self.noise):
             x = functional.conv_transpose2d(x, weight.transpose(0, 1), stride=2)
             x = functional.conv2d(x, _blur_kernel(x), bias, padding=1, groups=x.shape[1])
         else:
             x = functional.conv2d(x, weight, bias, padding=1)
         if not on_weights:
-            x = torch.addcmul(_GAIN * self.bias[:, None, None], x, rescale[:, :, None, None])
-        x += _GAIN * self.noise_strength * self.noise
+            x = x * rescale.to(x.dtype)[:, :, None, None]
+            x += (_GAIN * self.bias).to(x.dtype)[:, None, None]
+        if not self.training:
+            x += _GAIN * self.noise_strength * self.noise
+        elif self.noise_strength.requires_grad or self.noise_strength.any():
+            x += (_GAIN * self.noise_strength).to(x.dtype) * torch.randn_like(x[:, :1])
         return _clamped(functional.leaky_relu_(x, _SLOPE), self.clamp)
 
 
@@ -106,12 +126,12 @@ class Generator(nn.Module):
         self.class_embedding = ScaledLinear(shape.classes, shape.w_size) if shape.classes else None
         sizes = [shape.z_size + shape.w_size * bool(shape.classes), *[shape.w_size] * (shape.mapping_layers - 1)]
         self.mapping = nn.ModuleList(ScaledLinear(size, shape.w_size, rate=shape.mapping_rate) for size in sizes)
-        self.start = nn.Parameter(torch.randn(shape.widths[0], 4, 4))
+        self.start = nn.Parameter(torch.randn(shape.widths[0], *shape.grid))
         self._layers: list[StyledConv | ToRgb] = []
         for block, width in enumerate(shape.widths):
             if block:
-                self._layers.append(StyledConv(shape.widths[block - 1], width, 4 << block, 2 * block - 1, shape))
-            self._layers += [StyledConv(width, width, 4 << block, 2 * block, shape), ToRgb(width, 2 * block + 1, shape)]
+                self._layers.append(StyledConv(shape.widths[block - 1], width, block, 2 * block - 1, shape))
+            self._layers += [StyledConv(width, width, block, 2 * block, shape), ToRgb(width, 2 * block + 1, shape)]
         self.layers = nn.ModuleList(self._layers)
         self.register_buffer("w_average", torch.zeros(2 * len(shape.widths), shape.w_size))
 
@@ -138,6 +158,10 @@ class Generator(nn.Module):
         for layer in self.mapping:
             x = _GAIN * functional.leaky_relu(layer(x), _SLOPE)
         return x
+
+    def estimate_average(self) -> None:
+        z = torch.randn(10_000, self.shape.z_size, generator=torch.Generator().manual_seed(0))
+        self.w_average[:] = self.to_w(z.to(self.start.device)).mean(0)
 
     def to_styles(self, w: Tensor) -> Tensor:
         """W or W+ to full style vectors."""

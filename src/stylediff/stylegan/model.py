@@ -1,7 +1,6 @@
 """A generator, perhaps with its encoder, as arrays and pictures in and out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,25 +11,24 @@ from torch import Tensor
 from torch.nn import functional
 
 from stylediff.base.arrays import Floats, Mask
-from stylediff.base.torch_extra import best_device
+from stylediff.base.torch_extra import best_device, exact_inference
 from stylediff.stylegan.encoder import StepEncoder
+from stylediff.stylegan.folding import fold_batch_norms
 from stylediff.stylegan.generator import Generator
 
 # Larger batches of large images fall out of the processor's cache.
 _PIXELS_PER_BATCH = {"cpu": 2**16, "cuda": 2**23, "mps": 2**21}
 
 
-@contextmanager
-def _exact_inference() -> Iterator[None]:
-    """CUDA's default TF32 would move styles by more than float32's rounding."""
-    with torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-        yield
-
-
 def signed_pixels(images: Iterable[Image.Image]) -> Floats:
     """RGB images of one size as [images, 3, height, width], from -1 to 1."""
     pixels: Floats = np.stack([np.asarray(image, np.float32) for image in images]).transpose(0, 3, 1, 2) / 127.5 - 1
     return pixels
+
+
+def as_pictures(images: Tensor) -> list[Image.Image]:
+    pixels = (images * 127.5 + 127.5).round().clamp(0, 255).byte().permute(0, 2, 3, 1)
+    return list(map(Image.fromarray, pixels.cpu().numpy()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +40,7 @@ class StyleModel:
         """On the best device, and in the form that is quickest for inference."""
         self.generator.eval().to(best_device())
         if self.encoder:
-            self.encoder.eval().fold_for_inference()
+            fold_batch_norms(self.encoder.eval())
             self.encoder.to(best_device())
         return self
 
@@ -54,12 +52,12 @@ class StyleModel:
         return self.generator.in_stylespace().cpu().numpy()
 
     def synthesise(self, styles: Tensor) -> Iterator[Tensor]:
-        """Batches of images. A model for wide frames draws them between bars, which are cut off here."""
-        side = 2 << len(self.generator.shape.widths)
-        height, width = self.encoder.shape.input_size if self.encoder else (1, 1)
-        bar = (side - side * height // width) // 2
-        for part in torch.split(styles, max(1, _PIXELS_PER_BATCH[styles.device.type] // side**2)):
-            yield self.generator(part)[:, :, bar : side - bar]
+        """Batches of images. A square generator draws wide frames between bars, which are cut off here."""
+        height, width = self.generator.shape.size()
+        wanted_height, wanted_width = self.encoder.shape.input_size if self.encoder else (height, width)
+        bar = (height - width * wanted_height // wanted_width) // 2
+        for part in torch.split(styles, max(1, _PIXELS_PER_BATCH[styles.device.type] // (height * width))):
+            yield self.generator(part)[:, :, bar : height - bar].expand(-1, 3, -1, -1)
 
     def view(self, w: Tensor) -> Tensor:
         """The images of W+ as the encoder sees them."""
@@ -70,7 +68,7 @@ class StyleModel:
 
     @cached_property
     def average_view(self) -> Tensor:
-        with _exact_inference():
+        with exact_inference():
             return self.view(self.generator.w_average[None])
 
     def refine(self, targets: Tensor) -> Iterator[Tensor]:
@@ -86,20 +84,20 @@ class StyleModel:
         assert self.encoder
         return image.resize(self.encoder.shape.input_size[::-1], Image.Resampling.BILINEAR)
 
-    @_exact_inference()
+    @exact_inference()
     def encode(self, images: Sequence[Image.Image]) -> Floats:
         """Full style vectors of RGB images."""
         *_, w = self.refine(self.tensor(signed_pixels(map(self.to_target, images))))
         return self.generator.to_styles(w).cpu().numpy()
 
-    @_exact_inference()
+    @exact_inference()
     def styles_of_noise(self, z: Floats, classes: Sequence[int], psi: float) -> Floats:
         latents = self.tensor(z)
         w = self.generator.to_w(latents, torch.tensor(classes, device=latents.device))
         average = self.generator.w_average
         return self.generator.to_styles(average + psi * (w[:, None] - average)).cpu().numpy()
 
-    @_exact_inference()
+    @exact_inference()
     def complete(self, stylespace: Floats) -> Floats:
         """Full style vectors, with the toRGB styles of the w that fits the given ones best."""
         size = self.generator.shape.w_size
@@ -109,10 +107,6 @@ class StyleModel:
         styles[:, known] = stylespace
         return styles
 
-    @_exact_inference()
+    @exact_inference()
     def draw(self, styles: Floats) -> list[Image.Image]:
-        pictures: list[Image.Image] = []
-        for images in self.synthesise(self.tensor(styles)):
-            pixels = (images * 127.5 + 127.5).round().clamp(0, 255).byte().expand(-1, 3, -1, -1).permute(0, 2, 3, 1)
-            pictures += map(Image.fromarray, pixels.cpu().numpy())
-        return pictures
+        return [picture for images in self.synthesise(self.tensor(styles)) for picture in as_pictures(images)]

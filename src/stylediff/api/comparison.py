@@ -1,9 +1,11 @@
-"""The public functions. The command parses its arguments and calls these."""
+"""compare, select and embed."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from stylediff.api.reported import Reported
+from stylediff.axes.reader import available_words
 from stylediff.axes.space import Space, build_space
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
@@ -12,6 +14,8 @@ from stylediff.covering.cover import Request, cover
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import Source, embed_opened, expected_shape, open_source
+from stylediff.embedding.npz import require_writable
+from stylediff.embedding.run import Effort
 from stylediff.embedding.vector_file import write_vectors
 from stylediff.encoders.choose import EncoderChoice
 from stylediff.findings.diff import DEFAULT_TOP, Options, diff_sets
@@ -20,32 +24,27 @@ from stylediff.findings.sample import GroupBy, check_grouping, pool
 from stylediff.report import data, html, saving, sentences
 
 
-class Comparison(Diff):
+class Comparison(Reported, Diff):
     """The result of `compare`."""
 
+    files = saving.REPORT_FILES
+
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
         return data.diff_data(self)
 
     def to_html(self) -> str:
         return html.diff_page(self)
 
-    def save(self, folder: PathLike) -> Path:
-        """Write report.html and report.json, and return the path of the first."""
-        return saving.save(Path(folder), saving.REPORT_FILES, [self.to_html(), data.as_json(self.to_dict())])
-
     def __str__(self) -> str:
         return sentences.diff_headline(self)
 
-    def _repr_html_(self) -> str:
-        return html.in_frame(self.to_html())
 
-
-class Selection(Cover):
+class Selection(Reported, Cover):
     """The result of `select`."""
 
+    files = saving.SELECTION_FILES
+
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
         return data.cover_data(self)
 
     def to_csv(self) -> str:
@@ -53,11 +52,6 @@ class Selection(Cover):
 
     def to_html(self) -> str:
         return html.cover_page(self)
-
-    def save(self, folder: PathLike) -> Path:
-        """Write selection.html, selection.json and selection.csv, and return the path of the first."""
-        contents = [self.to_html(), data.as_json(self.to_dict()), data.picks_table(self, absolute=True)]
-        return saving.save(Path(folder), saving.SELECTION_FILES, contents)
 
     def copy_to(self, folder: PathLike) -> list[Path]:
         """Copy the picked files, overwriting nothing, and return the copies' paths."""
@@ -68,8 +62,8 @@ class Selection(Cover):
     def __str__(self) -> str:
         return sentences.cover_headline(self)
 
-    def _repr_html_(self) -> str:
-        return html.in_frame(self.to_html())
+    def _contents(self) -> list[str]:
+        return [*super()._contents(), data.picks_table(self, absolute_paths=True)]
 
 
 def compare(
@@ -90,6 +84,8 @@ def compare(
     detail: str | None = None,
     model: PathLike | None = None,
     threads: int | None = None,
+    time_limit: float | None = None,
+    scheduler: str | None = None,
 ) -> Comparison:
     """Say which attributes differ between two sets of images.
 
@@ -101,20 +97,16 @@ def compare(
     options.check(phrases, space)
     opened = [open_source(a, "A"), open_source(b, "B")]
     check_grouping(opened, group_by)
-    if out is not None:
-        saving.require_ours(Path(out), saving.REPORT_FILES)
-    choice = EncoderChoice(space, detail, model)
-    first, second = embed_opened(opened, choice, sample, threads)
+    saving.require_ours(out, Comparison.files)
+    choice, effort = EncoderChoice(space, detail, model), Effort(sample, time_limit, threads, scheduler)
+    first, second = embed_opened(opened, choice, effort)
     attributes = _space(first, second, choice, pca, phrases)
     diff = diff_sets(first, second, pool(first, second, group_by), attributes, options)
     if styles := choice.style_encoder(first.origin):
-        from stylediff.findings.traversals import available_words, illustrate  # Needs torch.
+        from stylediff.findings.traversals import illustrate  # Needs torch.
 
-        diff = illustrate(diff, styles.model, available_words(EncoderChoice(model=model)))
-    result = Comparison(**vars(diff))
-    if out is not None:
-        result.save(out)
-    return result
+        diff = illustrate(diff, styles.model, available_words(EncoderChoice(model=model), "Channels are not named."))
+    return Comparison(**vars(diff)).saved_in(out)
 
 
 def select(
@@ -134,6 +126,8 @@ def select(
     detail: str | None = None,
     model: PathLike | None = None,
     threads: int | None = None,
+    time_limit: float | None = None,
+    scheduler: str | None = None,
 ) -> Selection:
     """Pick the k real images that best supply what the development set lacks.
 
@@ -143,17 +137,14 @@ def select(
     opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
     request.check(*expected_shape(opened, sample))
     check_grouping(opened, group_by)
-    if out is not None:
-        saving.require_ours(Path(out), saving.SELECTION_FILES)
-    choice = EncoderChoice(space, detail, model)
-    have, wanted = embed_opened(opened, choice, sample, threads)
+    saving.require_ours(out, Selection.files)
+    choice, effort = EncoderChoice(space, detail, model), Effort(sample, time_limit, threads, scheduler)
+    have, wanted = embed_opened(opened, choice, effort)
     phrases = [finding] if finding and have.origin and have.origin.space == "words" else []
     result = Selection(**vars(cover(have, wanted, _space(have, wanted, choice, pca, phrases), request)))
     if copy_to is not None:
         result.copy_to(copy_to)
-    if out is not None:
-        result.save(out)
-    return result
+    return result.saved_in(out)
 
 
 def embed(
@@ -165,12 +156,16 @@ def embed(
     detail: str | None = None,
     model: PathLike | None = None,
     threads: int | None = None,
+    time_limit: float | None = None,
+    scheduler: str | None = None,
 ) -> Embedding:
     """Turn images into vectors, and with `out` write them to an .npz file that the other functions take."""
-    if out is not None and Path(out).suffix.lower() != ".npz":
-        raise StyleDiffError(f"The output file must end in .npz, unlike {out}.")
+    if out is not None:
+        require_writable(Path(out), "vectors")
     opened = [open_source(source, "the images")]
-    [embedding] = embed_opened(opened, EncoderChoice(space, detail, model), sample, threads)
+    [embedding] = embed_opened(
+        opened, EncoderChoice(space, detail, model), Effort(sample, time_limit, threads, scheduler)
+    )
     if out is not None:
         write_vectors(embedding, Path(out))
     return embedding

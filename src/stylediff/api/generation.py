@@ -39,31 +39,24 @@ def generate(
     if taken := next((path for path in paths if path.exists() and _MARK not in path.read_bytes()[:100]), None):
         raise StyleDiffError(f"{taken} exists and is not from stylediff. Give -o another folder.")
     from stylediff.stylegan.files import load_model
+    from stylediff.stylegan.samples import Samples
 
-    loaded = load_model(source).ready()
-    shape, styles, mark = loaded.generator.shape, [], PngImagePlugin.PngInfo()
+    samples, styles, mark = (
+        Samples(load_model(source).ready(), n, seed, truncation, z_limit),
+        [],
+        PngImagePlugin.PngInfo(),
+    )
     mark.add(b"tEXt", _MARK)
 
     def draw(part: slice) -> list[Image.Image]:
-        randoms = [np.random.default_rng([seed, index]) for index in range(n)[part]]
-        z = np.stack([_noise(random, shape.z_size, z_limit) for random in randoms])
-        full = loaded.styles_of_noise(z, [int(random.integers(shape.classes or 1)) for random in randoms], truncation)
-        styles.append(full[:, loaded.in_stylespace])
-        return loaded.draw(full)
+        styles.append((full := samples.styles(part))[:, samples.model.in_stylespace])
+        return samples.model.draw(full)
 
     images = (image for part in blocks(n, _BATCH) for image in draw(part))
     for path, image in zip(paths, with_progress(images, n, "Generating", "images"), strict=True):
         with replacing(path) as partial:
             image.save(partial, pnginfo=mark, compress_level=1)
     return Generated(paths, np.vstack(styles), Path(out))
-
-
-def _noise(random: np.random.Generator, size: int, limit: float | None) -> Floats:
-    """By the inverse distribution function, so that a seed gives a like image at every limit."""
-    from scipy.special import ndtr, ndtri
-
-    outside = ndtr(-limit) if limit else 1e-12
-    return ndtri(random.uniform(outside, 1 - outside, size))
 
 
 def convert(model: PathLike, out: PathLike) -> None:

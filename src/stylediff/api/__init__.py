@@ -1,0 +1,1 @@
+"""The public functions. The command parses its arguments and calls these."""

@@ -1,0 +1,165 @@
+"""metrics, statistics and sweep."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from stylediff.api.reported import Reported
+from stylediff.axes.reader import available_words
+from stylediff.base.errors import refuse_first
+from stylediff.base.files import PathLike
+from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.load import Source
+from stylediff.embedding.npz import require_writable
+from stylediff.embedding.run import Effort, embed_listings
+from stylediff.encoders.choose import EncoderChoice
+from stylediff.encoders.restyle import model_file
+from stylediff.images.sources import Listing, list_images
+from stylediff.report import saving, score_data, score_pages, score_sentences
+from stylediff.scoring.accumulator import Accumulator
+from stylediff.scoring.explain import explain as explained
+from stylediff.scoring.features import FeatureChoice
+from stylediff.scoring.results import Scores, TruncationScores
+from stylediff.scoring.score import chosen_scores, score
+from stylediff.scoring.sides import load_sides, open_side
+from stylediff.scoring.statistics import Statistics
+from stylediff.stats.frechet import Moments
+
+Scored = Source | Statistics | Accumulator
+
+
+class Metrics(Reported, Scores):
+    """The result of `metrics`."""
+
+    files = saving.METRICS_FILES
+
+    def to_dict(self) -> dict[str, Any]:
+        return score_data.scores_data(self)
+
+    def to_html(self) -> str:
+        return score_pages.scores_page(self)
+
+    def __str__(self) -> str:
+        return score_sentences.headline(self)
+
+
+class Sweep(Reported, TruncationScores):
+    """The result of `sweep`."""
+
+    files = saving.SWEEP_FILES
+
+    def to_dict(self) -> dict[str, Any]:
+        return score_data.sweep_data(self)
+
+    def to_html(self) -> str:
+        return score_pages.sweep_page(self)
+
+    def __str__(self) -> str:
+        return score_sentences.sweep_headline(self)
+
+
+def metrics(
+    real: Scored,
+    generated: Scored,
+    *,
+    features: str | None = None,
+    weights: PathLike | None = None,
+    layer: int | None = None,
+    resize: str | None = None,
+    k: int = 5,
+    only: str | Sequence[str] | None = None,
+    explain: bool | None = None,
+    sample: int | None = None,
+    out: PathLike | None = None,
+    model: PathLike | None = None,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    scheduler: str | None = None,
+) -> Metrics:
+    """Score generated images against real ones: FID, KID, Inception Score, precision, recall, density and coverage.
+
+    The sets are as for `compare`, and may also be statistics files or an `Accumulator`. The options are those of
+    `stylediff metrics`. `explain` names the differences too; by default that is done when `out` is given.
+    """
+    wanted, effort = chosen_scores(only, k), Effort(sample, time_limit, threads, scheduler)
+    opened = [open_side(real, "the real set"), open_side(generated, "the generated set")]
+    saving.require_ours(out, Metrics.files)
+    choice = FeatureChoice(features, weights or (model if features == "siglip" else None), layer, resize)
+    scores = score(load_sides(opened, choice, effort), wanted, k)
+    pictured = [side for side in (scores.real, scores.generated) if isinstance(side, Embedding) and side.pictures]
+    if (out is not None if explain is None else explain) and len(pictured) == 2:
+        reader = EncoderChoice(model=choice.weights if features == "siglip" else model)
+        if words := available_words(reader, "The difference is not named."):
+            scores = explained(scores, pictured[0], pictured[1], words, effort)
+    return Metrics(**vars(scores)).saved_in(out)
+
+
+def statistics(
+    source: Scored,
+    *,
+    features: str | None = None,
+    weights: PathLike | None = None,
+    layer: int | None = None,
+    resize: str | None = None,
+    sample: int | None = None,
+    out: PathLike | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> Statistics:
+    """The mean and covariance of a set's features. With `out`, an .npz that pytorch-fid and clean-fid read too."""
+    if out is not None:
+        require_writable(Path(out), "mu")
+    choice, effort = FeatureChoice(features, weights, layer, resize), Effort(sample, None, threads, scheduler)
+    [side] = load_sides([open_side(source, "the set")], choice, effort).sets
+    if isinstance(side, Embedding):
+        side = Statistics.of(Moments().add(side.vectors), side.name, side.origin, side.skipped)
+    if out is not None:
+        side.save(out)
+    return side
+
+
+def sweep(
+    real: Source,
+    model: PathLike,
+    *,
+    psi: Sequence[float] = (0.2, 0.4, 0.6, 0.8, 1.0),
+    n: int | None = None,
+    features: str | None = None,
+    weights: PathLike | None = None,
+    layer: int | None = None,
+    resize: str | None = None,
+    k: int = 5,
+    sample: int | None = None,
+    seed: int = 0,
+    out: PathLike | None = None,
+    threads: int | None = None,
+) -> Sweep:
+    """Score a StyleGAN model's samples at each truncation `psi`: fidelity against diversity.
+
+    Each level gets `n` samples from the same z; by default as many as there are real images, up to 2,000.
+    """
+    refuse_first(
+        (not len(psi) or not all(map(math.isfinite, psi)), "--psi needs numbers, such as 0.5,0.7,1."),
+        (seed < 0 or (n is not None and n <= k), f"--seed must be 0 or more, and -n more than k = {k}."),
+    )
+    wanted, path = chosen_scores("fid,kid,prdc", k), model_file(Path(model))
+    name, content = open_side(real, "the real set")
+    refuse_first(
+        (isinstance(content, Statistics), f"{name} holds statistics, and precision and recall need images."),
+        (not isinstance(content, Listing) and not content.origin, f"{name} holds features of unknown origin."),
+    )
+    saving.require_ours(out, Sweep.files)
+    from stylediff.stylegan.files import load_model
+    from stylediff.stylegan.samples import Samples
+
+    generator, choice = load_model(path).ready(), FeatureChoice(features, weights, layer, resize)
+    sides = load_sides([(name, content)], choice, Effort(sample, threads=threads))
+    encoder, count = sides.encoder or choice.encoder(sides.sets[0].origin), n or min(len(sides.sets[0]), 2_000)
+    levels, scores = tuple(sorted(set(map(float, psi)))), []
+    for level in levels:
+        samples = f"psi {level:g}", list_images(Samples(generator, count, seed, level))
+        made = embed_listings([samples], encoder, Effort(threads=threads))
+        scores.append(score(replace(sides, sets=[*sides.sets, *made]), wanted, k))
+    return Sweep(str(model), levels, tuple(scores)).saved_in(out)

@@ -1,0 +1,85 @@
+"""One batch of images, from their bytes to cache entries."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from stylediff.embedding.cache import Entry, VectorCache
+from stylediff.encoders.protocol import Encoder
+from stylediff.images.decode import Decoded, decode, decode_picture
+from stylediff.images.picture import Picture, UnreadableImage
+from stylediff.images.properties import measure
+from stylediff.images.storage import is_remote, read_file, stamp
+
+Content = bytes | Decoded
+Outcome = Entry | str
+"""An image's entry, or the reason to skip it."""
+
+
+@dataclass(frozen=True)
+class Executor:
+    """`run` is `compute`, here or on a cluster. `threads` of them are under way at once."""
+
+    run: Callable[[Sequence[Content]], list[Outcome]]
+    batch_size: int
+    threads: int | None
+
+
+def local_executor(encoder: Encoder, threads: int | None) -> Executor:
+    return Executor(partial(compute, encoder), encoder.batch_size, threads)
+
+
+def compute(encoder: Encoder, contents: Sequence[Content]) -> list[Outcome]:
+    prepared, records = [], list[bytes | str]()
+    for content in contents:
+        try:
+            image = content if isinstance(content, Decoded) else decode(content, encoder.decode_size)
+        except UnreadableImage as reason:
+            records.append(str(reason))
+        else:
+            prepared.append(encoder.prepare(image.pixels))
+            records.append(measure(image).tobytes())
+    vectors = iter(encoder.run(prepared) if prepared else ())
+    return [record if isinstance(record, str) else Entry(next(vectors).tobytes(), record) for record in records]
+
+
+def cached_entry(picture: Picture, cache: VectorCache) -> Entry | None:
+    """Of a local file that has not changed since it was read."""
+    return cache.by_path(picture, stamp(picture)) if isinstance(picture, str) and not is_remote(picture) else None
+
+
+def embed_batch(pictures: Sequence[Picture], executor: Executor, cache: VectorCache) -> list[Outcome]:
+    outcomes: dict[int, Outcome] = {}
+    new: dict[int, tuple[bytes, Content]] = {}
+    for row, picture in enumerate(pictures):
+        try:
+            found: Outcome | tuple[bytes, Content] = _look_up(picture, cache)
+        except UnreadableImage as reason:
+            found = str(reason)
+        if isinstance(found, Entry | str):
+            outcomes[row] = found
+        else:
+            new[row] = found
+    computed = executor.run([content for _, content in new.values()]) if new else []
+    for (row, (digest, _)), outcome in zip(new.items(), computed, strict=True):
+        outcomes[row] = outcome
+        if isinstance(outcome, Entry):
+            cache.add(digest, outcome)
+    return [outcomes[row] for row in range(len(pictures))]
+
+
+def _look_up(picture: Picture, cache: VectorCache) -> Entry | tuple[bytes, Content]:
+    """Its entry, or else its digest and content."""
+    content: Content
+    if isinstance(picture, str):
+        before = stamp(picture)
+        if entry := cache.by_path(picture, before):
+            return entry
+        digest = hashlib.sha256(content := read_file(picture)).digest()
+        cache.note_content(picture, before, digest)
+    else:
+        content = decode_picture(picture)
+        facts = f"{content.width} {content.height} {content.format} {content.jpeg_quality}"
+        digest = hashlib.sha256(facts.encode() + content.pixels.tobytes()).digest()
+    return cache.by_content(digest) or (digest, content)

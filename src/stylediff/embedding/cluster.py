@@ -1,0 +1,60 @@
+"""Embedding on a Dask cluster. The cache and the files stay with the client, so workers need only the model."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+from stylediff.base.errors import StyleDiffError
+from stylediff.base.torch_extra import require_extra
+from stylediff.embedding.batch import Content, Executor, Outcome, compute
+from stylediff.encoders.choose import EncoderChoice
+from stylediff.encoders.protocol import Encoder, Origin
+
+_PATIENCE_SECONDS = 15
+_LEAST_BATCH = 8
+_building = threading.Lock()
+
+
+@contextmanager
+def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
+    require_extra("--scheduler", "distributed", extra="dask")
+    import distributed
+
+    dask: Any = distributed
+    try:
+        client = dask.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise StyleDiffError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+
+    def run(contents: Sequence[Content]) -> list[Outcome]:
+        try:
+            outcomes: list[Outcome] = client.submit(_on_worker, encoder.origin, contents, pure=False).result()
+        except StyleDiffError as error:
+            raise StyleDiffError(f"On a worker: {error}") from error
+        except Exception as error:  # A lost scheduler, workers that keep dying, or workers without stylediff.
+            raise StyleDiffError(f"The cluster failed ({error!r}). Run again to resume.") from error
+        return outcomes
+
+    with client:
+        try:
+            client.wait_for_workers(1, _PATIENCE_SECONDS)
+        except TimeoutError:
+            raise StyleDiffError(f"The Dask scheduler at {address} has no workers.") from None
+        # Twice the workers' threads, so that none waits for its next batch, and some for workers that join.
+        yield Executor(run, max(_LEAST_BATCH, encoder.batch_size), 2 * sum(client.nthreads().values()) + 4)
+
+
+def _on_worker(origin: Origin, contents: Sequence[Content]) -> list[Outcome]:
+    with _building:
+        encoder = _encoder(origin)
+    return compute(encoder, contents)
+
+
+@lru_cache(maxsize=1)
+def _encoder(origin: Origin) -> Encoder:
+    encoder = EncoderChoice().encoder(origin)
+    if encoder.origin.key != origin.key:
+        raise StyleDiffError(f"The encoder is {encoder.origin.key}, but the client's is {origin.key}.")
+    return encoder

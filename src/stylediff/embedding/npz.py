@@ -1,0 +1,67 @@
+"""Our .npz files: plain arrays, and a JSON record called 'stylediff'."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stylediff.base.arrays import passing_blocks
+from stylediff.base.errors import StyleDiffError
+from stylediff.base.files import replacing
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise StyleDiffError(f"{path} is damaged, or is not a NumPy file of plain numbers. Write it again.") from None
+
+
+def array_names(path: Path) -> set[str]:
+    with reading(path), zipfile.ZipFile(path) as archive:
+        return {name.removesuffix(".npy") for name in archive.namelist()}
+
+
+def read_arrays(path: Path, wanted: Sequence[str]) -> Arrays:
+    present = array_names(path).intersection(wanted)
+    with reading(path), np.load(path) as stored:
+        return {name: stored[name] for name in present}
+
+
+def read_about(arrays: Arrays, path: Path, newest: int) -> dict[str, Any]:
+    """Empty for a file from another program."""
+    with reading(path):
+        about: dict[str, Any] = json.loads(arrays["stylediff"].item()) if "stylediff" in arrays else {}
+    if about.get("version", newest) > newest:
+        raise StyleDiffError(f"{path} is in format {about['version']}, from a newer stylediff. Upgrade to read it.")
+    return about
+
+
+def require_writable(path: Path, kind: str) -> None:
+    """It may replace only a file of ours with the array `kind`."""
+    if path.suffix.lower() != ".npz":
+        raise StyleDiffError(f"The output file must end in .npz, unlike {path}.")
+    empty = not path.exists() or (path.is_file() and not path.stat().st_size)
+    if not empty and not (zipfile.is_zipfile(path) and {"stylediff", kind} <= array_names(path)):
+        raise StyleDiffError(f"{path} exists, and this command did not write it. Move it, or give -o another name.")
+
+
+def write_arrays(path: Path, arrays: Arrays, about: dict[str, Any], kind: str) -> None:
+    require_writable(path, kind)
+    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, array in {**arrays, "stylediff": np.array(json.dumps(about).encode())}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                # Not np.savez, which would hold all of a mapped array in memory.
+                header = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}
+                np.lib.format.write_array_header_1_0(file, header)
+                for _, block in passing_blocks(np.atleast_1d(array)):
+                    file.write(block.tobytes())

@@ -1,0 +1,31 @@
+"""DINOv2's class token, by the convention of FD-DINOv2: the whole image at 224 px, with no crop."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from stylediff.base.errors import StyleDiffError
+from stylediff.encoders.hub import HubEncoder
+from stylediff.encoders.protocol import Origin
+
+SIZES = ("small", "base", "large", "giant")
+_SIDE = 224
+_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
+
+
+class Dinov2Encoder(HubEncoder):
+    def __init__(self, size: str, folder: Path | None) -> None:
+        if (size := size or "large") not in SIZES:
+            raise StyleDiffError(f"DINOv2 has no size '{size}'. Choose from: {', '.join(SIZES)}.")
+        super().__init__(str(folder or f"facebook/dinov2-{size}"), "give a folder that holds it as --weights")
+        stored = str(folder.absolute()) if folder else None
+        space = "dinov2" if folder else f"dinov2:{size}"
+        self.origin = Origin(self.origin.key.replace("hf", "dinov2", 1), space, None, stored)
+
+    def prepare(self, image: Image.Image) -> Any:
+        import torch
+
+        pixels = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC), np.float32) / 255
+        return {"pixel_values": torch.from_numpy((pixels - _MEAN) / _DEVIATION).permute(2, 0, 1)[None]}

@@ -1,0 +1,21 @@
+"""Sessions of ONNX Runtime, on graphs that are built once and kept in the cache."""
+
+from collections.abc import Callable
+from typing import Any
+
+from stylediff.base.store import cached_file
+
+
+def open_session(graph: str | bytes, threads: int) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def cached_session(name: str, build: Callable[[], Any], threads: int) -> Any:
+    return open_session(
+        str(cached_file(f"models/{name}.onnx", lambda path: path.write_bytes(build().SerializeToString()))), threads
+    )

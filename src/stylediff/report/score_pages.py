@@ -1,0 +1,26 @@
+"""The pages of `metrics` and `sweep`."""
+
+from dataclasses import replace
+
+from stylediff.embedding.embedded import Embedding
+from stylediff.report import score_sentences
+from stylediff.report.html import example_thumbnails, render, thumbnails
+from stylediff.scoring.results import Scores, TruncationScores
+
+_SAMPLES_SHOWN = 8
+
+
+def scores_page(scores: Scores) -> str:
+    drawn = [cause.finding for cause in scores.causes]
+    urls = example_thumbnails(scores.diff, drawn) if scores.diff else {}
+    if isinstance(scores.real, Embedding):
+        urls |= thumbnails("a", scores.real, (example.row for example in scores.least_covered))
+    sides = {"a": scores.real, "b": scores.generated}
+    return render("scores.html", scores=scores, sides=sides, drawn=drawn, thumbnails=urls, words=score_sentences)
+
+
+def sweep_page(sweep: TruncationScores) -> str:
+    made = [scores.generated for scores in sweep.scores if isinstance(scores.generated, Embedding)]
+    samples = [list(thumbnails("b", side, range(len(side))[:_SAMPLES_SHOWN]).values()) for side in made]
+    sides = {"a": sweep.scores[0].real, "b": replace(made[0], name=sweep.model)}
+    return render("sweep.html", sweep=sweep, sides=sides, samples=samples, words=score_sentences)

@@ -1,0 +1,1 @@
+"""FID and its family from features, with their statistics files and explanation."""

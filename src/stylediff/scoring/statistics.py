@@ -1,0 +1,81 @@
+"""A set's mean and covariance, in the .npz layout of pytorch-fid and clean-fid. docs/formats.md describes it."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from stylediff.base.arrays import Floats
+from stylediff.base.errors import StyleDiffError, refuse_first
+from stylediff.base.files import PathLike
+from stylediff.embedding.embedded import Embedding, Skipped
+from stylediff.embedding.npz import array_names, read_about, read_arrays, write_arrays
+from stylediff.encoders.protocol import Origin
+from stylediff.stats.frechet import Gaussian, Moments
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """Other tools' files have no `count` and no `origin`."""
+
+    name: str
+    mean: Floats = field(repr=False)
+    covariance: Floats = field(repr=False)
+    count: int | None = None
+    origin: Origin | None = None
+    skipped: tuple[Skipped, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def of(cls, moments: Moments, name: str, origin: Origin | None, skipped: tuple[Skipped, ...] = ()) -> "Statistics":
+        require_two(moments.count, name)
+        return cls(name, moments.mean, moments.scatter / (moments.count - 1), moments.count, origin, skipped)
+
+    def __len__(self) -> int:
+        return self.count or 0
+
+    def save(self, path: PathLike) -> None:
+        """pytorch-fid and clean-fid read the file too."""
+        about = {"version": FORMAT_VERSION, "count": self.count, "encoder": self.origin and asdict(self.origin)}
+        write_arrays(Path(path), {"mu": self.mean, "sigma": self.covariance}, about, kind="mu")
+
+
+def require_two(count: int, name: str) -> None:
+    if count < 2:
+        raise StyleDiffError(f"A covariance needs two images or more, and {name} has {count}.")
+
+
+def width_of(side: Embedding | Statistics) -> int:
+    return len(side.mean) if isinstance(side, Statistics) else side.vectors.shape[1]
+
+
+def gaussian_of(side: Embedding | Statistics) -> Gaussian:
+    if isinstance(side, Statistics):
+        return Gaussian.of_covariance(side.mean, side.covariance)
+    require_two(len(side), side.name)
+    return Gaussian.of_features(side.vectors)
+
+
+def holds_statistics(path: Path) -> bool:
+    return path.suffix.lower() == ".npz" and path.is_file() and {"mu", "sigma"} <= array_names(path)
+
+
+def read_statistics(path: Path) -> Statistics:
+    arrays = read_arrays(path, ["mu", "sigma", "stylediff"])
+    about, mean, covariance = read_about(arrays, path, FORMAT_VERSION), arrays["mu"].ravel(), arrays["sigma"]
+    if (
+        covariance.shape != (len(mean), len(mean))
+        or not len(mean)
+        or {mean.dtype.kind, covariance.dtype.kind} - set("fiu")
+    ):
+        raise StyleDiffError(
+            f"{path} needs numbers mu [d] and sigma [d, d], but has {mean.shape} and {covariance.shape}."
+        )
+    symmetric = np.abs(covariance - covariance.T).max() <= 1e-4 * np.abs(covariance).max()
+    refuse_first(
+        (not np.isfinite([mean.sum(), covariance.sum()]).all(), f"{path} has NaN or infinite values."),
+        (not symmetric or covariance.diagonal().min() < -1e-6, f"The sigma in {path} is not a covariance matrix."),
+    )
+    origin = Origin(**about["encoder"]) if about.get("encoder") else None
+    return Statistics(str(path), mean.astype(np.float64), covariance.astype(np.float64), about.get("count"), origin)

@@ -1,0 +1,1 @@
+"""Trains a StyleGAN2 generator and its encoder. Needs torch."""

@@ -1,0 +1,64 @@
+"""A run's state as one safetensors file, from which it resumes. docs/formats.md describes it."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
+
+from stylediff.base.errors import StyleDiffError
+from stylediff.stylegan.files import save_tensors
+from stylediff.training.plan import Plan
+from stylediff.training.stage import Stage
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Run:
+    """`inputs` stands for the images and any generator. `stage_start` is this stage's first step and second."""
+
+    plan: Plan
+    inputs: str
+    stage: int = 0
+    stage_start: tuple[int, float] = (0, 0.0)
+    steps: int = 0
+    seconds: float = 0.0
+    phrases: list[str] = field(default_factory=list)
+    history: list[dict[str, Any]] = field(default_factory=list)
+
+
+def save_checkpoint(path: Path, run: Run, stage: Stage) -> None:
+    tensors = {f"stage.{name}": tensor for name, tensor in stage.state_dict().items()}
+    for number, optimiser in enumerate(stage.optimisers):
+        for index, slots in optimiser.state_dict()["state"].items():
+            tensors |= {f"optimiser{number}.{index}.{name}": tensor for name, tensor in slots.items()}
+    save_tensors(tensors, {"stylediff-training": json.dumps({"version": FORMAT_VERSION, **asdict(run)})}, path)
+
+
+def read_run(path: Path) -> Run:
+    try:
+        with safe_open(path, "pt") as file:
+            about = json.loads(file.metadata()["stylediff-training"])
+    except (SafetensorError, KeyError, TypeError):
+        raise StyleDiffError(f"{path} is damaged, or is not from stylediff. Give -o another folder.") from None
+    if (version := about.pop("version")) > FORMAT_VERSION:
+        raise StyleDiffError(f"{path} is in format {version}, from a newer stylediff. Upgrade to read it.")
+    return Run(**about | {"plan": Plan.from_json(about["plan"])})
+
+
+def restore(path: Path, stage: Stage) -> None:
+    tensors = load_file(path)
+    stage.load_state_dict({name: tensors[f"stage.{name}"] for name in stage.state_dict()})
+    for number, optimiser in enumerate(stage.optimisers):
+        parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+        state: dict[int, dict[str, Any]] = {}
+        for key, tensor in tensors.items():
+            if key.startswith(f"optimiser{number}."):
+                _, index, name = key.split(".")
+                # The fused optimiser pairs values by their place in memory, so the layouts must agree.
+                like = parameters[int(index)].detach()
+                state.setdefault(int(index), {})[name] = like.clone().copy_(tensor) if tensor.ndim else tensor.clone()
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})

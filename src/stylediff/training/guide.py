@@ -1,0 +1,35 @@
+"""Gives some channels a meaning to learn: the phrases on which the training images differ most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylediff.axes.words import Vocabulary
+from stylediff.base.arrays import Floats, Indices, standardized
+from stylediff.findings.candidates import POOR_MATCH
+
+_LEAST_SHARE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """Standardised scores, [images, phrases], for the training images `indices`, which are in order."""
+
+    indices: Indices
+    scores: Floats
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, phrases: list[str], vectors: Floats, indices: Indices) -> "Guide":
+        axes = np.array(list(map(vocabulary.axes.names.index, phrases)), np.intp)
+        return cls(indices, standardized(vocabulary.axes.scores(vectors, axes)))
+
+
+def choose_phrases(vocabulary: Vocabulary, vectors: Floats, count: int) -> list[str]:
+    """Each phrase has the most variance that the earlier ones leave unexplained, among those that some images match."""
+    matched = np.flatnonzero(np.quantile(vectors @ vocabulary.meanings.T, 1 - _LEAST_SHARE, axis=0) > POOR_MATCH)
+    unexplained, chosen = vocabulary.axes.scores(vectors - vectors.mean(axis=0), matched), []
+    for _ in range(min(count, len(matched), len(vectors) // 4)):
+        chosen.append(int(unexplained.var(axis=0).argmax()))
+        column = unexplained[:, chosen[-1]].copy()
+        unexplained -= np.outer(column, column @ unexplained / (column @ column + 1e-12))
+    return [vocabulary.axes.names[matched[index]] for index in chosen]

@@ -1,0 +1,49 @@
+"""A real scheduler and two worker processes, on the loopback address."""
+
+import threading
+import time
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+
+import stylediff
+from stylediff.embedding import cluster
+from stylediff.embedding.cache import cache_info
+
+
+def slow_down(dask_worker):
+    from stylediff.encoders.siglip import SiglipEncoder
+
+    run = SiglipEncoder.run
+    SiglipEncoder.run = lambda *given: time.sleep(0.3) or run(*given)
+
+
+def test_a_killed_worker_changes_nothing(day, tmp_path, monkeypatch):
+    (tmp_path / "bad.png").write_text("x")
+    paths = [*sorted(day.iterdir()), tmp_path / "bad.png"]
+    expected = stylediff.embed(paths)
+    monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path / "cache"))
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as workers, workers.get_client() as client:
+        client.run(slow_down)
+        done_at_kill = []
+
+        def kill_halfway():
+            while (done := sum(cache_info().vectors_by_encoder.values())) < 40:
+                time.sleep(0.02)
+            workers.workers[0].process.process._process.kill()
+            done_at_kill.append(done)
+
+        threading.Thread(target=kill_halfway, daemon=True).start()
+        monkeypatch.setattr("stylediff.embedding.run.local_executor", None)
+        result = stylediff.embed(paths, scheduler=workers.scheduler_address)
+    assert done_at_kill[0] < 100
+    assert np.array_equal(result.vectors, expected.vectors) and np.array_equal(result.properties, expected.properties)
+    assert result.skipped == expected.skipped
+
+
+def test_an_absent_scheduler_is_named(few, empty_cache, closed_port, monkeypatch):
+    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.5)
+    with pytest.raises(stylediff.StyleDiffError, match="Cannot reach a Dask scheduler"):
+        stylediff.embed(few, scheduler=f"tcp://127.0.0.1:{closed_port}")

@@ -1,0 +1,161 @@
+"""The networks behind FID and FD-DINOv2."""
+
+import hashlib
+import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from golden_models import golden, state_dict, write_nvidia_pickle
+from PIL import Image
+
+import stylediff
+from stylediff import StyleDiffError
+from stylediff.encoders import inception_weights
+from stylediff.encoders.inception import InceptionEncoder
+from stylediff.encoders.inception_resize import RESIZES
+from stylediff.encoders.inception_torch import TorchInception
+
+MANIFEST, ARRAYS = golden("inception")
+PICTURES = [Image.fromarray(ARRAYS[f"{size}_input_u8"]) for size in ("small", "large")]
+
+
+def expected(name):
+    return np.stack([ARRAYS[f"{size}_{name}"].ravel() for size in ("small", "large")])
+
+
+@pytest.fixture(scope="module")
+def weights(tmp_path_factory):
+    torch.save(state_dict(MANIFEST), path := tmp_path_factory.mktemp("inception") / "seeded.pth")
+    return path
+
+
+@pytest.fixture
+def served(weights, monkeypatch, empty_cache):
+    """The seeded weights stand in for the published ones. Yields the requests."""
+    requests = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=weights.parent)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setattr(inception_weights, "URL", f"http://127.0.0.1:{server.server_port}/{weights.name}")
+        monkeypatch.setattr(inception_weights, "SHA256", hashlib.sha256(weights.read_bytes()).hexdigest())
+        yield requests
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        *((f"{layer}", f"pytorchfid_{layer}") for layer in (64, 192, 768, 2048)),
+        (":torch-fidelity", "tf_2048"),
+        (":clean-fid", "clean_2048"),
+    ],
+)
+def test_features_match_the_reference_tools(weights, settings, name):
+    vectors = stylediff.embed(PICTURES, space=f"inception:{settings}", model=weights).vectors
+    np.testing.assert_allclose(vectors, expected(name), atol=1e-4, rtol=0)
+
+
+def test_the_logits_and_the_gpu_network_match_too(weights):
+    network = TorchInception(inception_weights.read_weights(weights), 2048, "cpu")
+    features = network(np.stack(list(map(RESIZES["torch-fidelity"], PICTURES))))
+    np.testing.assert_allclose(features, expected("tf_2048"), atol=1e-4, rtol=0)
+    logits = features @ InceptionEncoder("", weights).classifier().T
+    np.testing.assert_allclose(logits, expected("tf_logits_unbiased"), atol=1e-4, rtol=0)
+
+
+def test_only_the_published_weights_give_a_fid(run, weights, day, night):
+    result = json.loads(run("metrics", day, night, "--weights", weights, "--sample", 20, "--json").stdout)
+    assert result["fid"] is None and result["frechet_distance"] > 0 and result["inception_score"] >= 1
+    assert [result["features"][key] for key in ("width", "resize", "precision")] == [2048, "pytorch-fid", "float32"]
+    assert "not a FID" in result["notes"][0]
+    assert stylediff.metrics(day, night, weights=weights, layer=64, sample=20).inception_score is None
+
+
+def test_the_download_is_checked_kept_and_healed(served, few):
+    result = stylediff.metrics(few, PICTURES, layer=64)
+    assert result.fid == result.frechet_distance > 0
+    stored = inception_weights.published_weights()
+    assert len(served) == 1
+    stored.write_bytes(stored.read_bytes()[:1000])
+    assert stylediff.metrics(few, PICTURES, layer=192).features.distance == "FID-192"
+    assert len(served) == 2
+
+
+def test_a_wrong_download_is_not_kept(served, few, monkeypatch, empty_cache):
+    monkeypatch.setattr(inception_weights, "SHA256", "0" * 64)
+    with pytest.raises(StyleDiffError, match="wrong hash"):
+        stylediff.metrics(few, few)
+    assert not list(empty_cache.rglob("*.pth"))
+
+
+def test_without_a_network_the_error_gives_the_ways_out(few, monkeypatch, empty_cache, closed_port):
+    monkeypatch.setattr(inception_weights, "URL", f"http://127.0.0.1:{closed_port}/weights.pth")
+    with pytest.raises(StyleDiffError, match=r"--weights FILE, or use --features siglip, dinov2"):
+        stylediff.metrics(few, few)
+
+
+def test_statistics_carry_their_convention(weights, few, tmp_path):
+    ours = stylediff.statistics(few, weights=weights, layer=64, resize="clean-fid", out=tmp_path / "ours.npz")
+    direct = stylediff.metrics(few, PICTURES, weights=weights, layer=64, resize="clean-fid").frechet_distance
+    np.savez(tmp_path / "x_clean_train_64.npz", mu=ours.mean, sigma=ours.covariance)
+    for name in "ours.npz", "x_clean_train_64.npz":
+        result = stylediff.metrics(tmp_path / name, PICTURES, weights=weights)
+        assert result.frechet_distance == pytest.approx(direct, rel=1e-5)
+    assert "assumed to hold inception features with the clean-fid resize" in result.notes[0]
+    for options in {"resize": "pytorch-fid"}, {"layer": 192}, {"features": "siglip"}:
+        with pytest.raises(StyleDiffError, match="Make both with the same"):
+            stylediff.metrics(tmp_path / "ours.npz", PICTURES, **options)
+    np.savez(tmp_path / "theirs.npz", mu=np.zeros(2048), sigma=np.eye(2048))
+    assert stylediff.metrics(*[tmp_path / "theirs.npz"] * 2).fid == 0
+
+
+def test_other_weights_are_refused(few, tmp_path):
+    torch.save({"fc.weight": torch.zeros(1000, 2048)}, tmp_path / "torchvision.pth")
+    (tmp_path / "page.pth").write_text("<html>")
+    for name, message in ("torchvision.pth", "1000 classes"), ("page.pth", "damaged"), ("none.pth", "no file"):
+        with pytest.raises(StyleDiffError, match=message):
+            stylediff.metrics(few, few, weights=tmp_path / name)
+
+
+def test_an_accumulator_takes_tensors_from_a_graph(weights):
+    batch = torch.tensor(np.stack([PICTURES[0], PICTURES[0].rotate(9)])).permute(0, 3, 1, 2).div(255).requires_grad_()
+    gathered = stylediff.Accumulator(weights=weights, layer=64).update(batch).statistics()
+    assert stylediff.metrics(gathered, [PICTURES[0], PICTURES[0].rotate(9)]).frechet_distance < 1e-9
+    assert len(stylediff.Accumulator().update(torch.ones(3, 4, dtype=torch.bfloat16))) == 3
+
+
+@pytest.mark.parametrize("published", [False, pytest.param(True, marks=pytest.mark.real_model)])
+def test_dinov2_follows_its_convention(tmp_path, published):
+    if not published:
+        config = transformers.Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=2, patch_size=14)
+        transformers.Dinov2Model(config).save_pretrained(tmp_path)
+        (tmp_path / "preprocessor_config.json").write_text('{"image_processor_type": "BitImageProcessor"}')
+    name = "facebook/dinov2-small" if published else tmp_path
+    result = stylediff.metrics(PICTURES, PICTURES, features="dinov2:small", weights=None if published else name)
+    convention = {"size": {"height": 224, "width": 224}, "do_center_crop": False, "resample": Image.Resampling.BICUBIC}
+    convention |= {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
+    inputs = transformers.AutoImageProcessor.from_pretrained(name, **convention)(PICTURES, return_tensors="pt")
+    with torch.inference_mode():
+        tokens = transformers.AutoModel.from_pretrained(name)(**inputs).last_hidden_state
+    np.testing.assert_allclose(result.real.vectors, tokens[:, 0], atol=1e-4)
+    assert result.features.distance == "FD-DINOv2"
+
+
+def test_truncation_trades_diversity_for_fidelity(run, tmp_path):
+    generator = write_nvidia_pickle(state_dict(golden("ada_64")[0]), tmp_path / "g.pkl")
+    stylediff.generate(generator, 80, tmp_path / "real", seed=9)
+    done = run("sweep", "real", generator, "--features", "siglip", "--psi", "1,0.2", "--json")
+    narrow, full = json.loads(done.stdout)["levels"]
+    assert narrow["density"] > full["density"]
+    assert narrow["recall"] < full["recall"] - 0.3
+    assert narrow["frechet_distance"] > full["frechet_distance"]
+    assert (tmp_path / "stylediff-report/sweep.html").read_text().count("<circle") == 4
