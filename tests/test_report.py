@@ -66,7 +66,8 @@ def test_users_text_stays_text(open_page, day, night, tmp_path):
 
 
 def test_pages_fit_a_phone_and_follow_the_colour_scheme(open_page, day, night, tmp_path):
-    for result in stylediff.compare(day, night), stylediff.select(day, night, 20):
+    scored = stylediff.metrics(night, day, features="siglip", explain=True)
+    for result in stylediff.compare(day, night), stylediff.select(day, night, 20), scored:
         backgrounds = set()
         for scheme in "light", "dark":
             page = open_page(result.save(tmp_path), viewport={"width": 360, "height": 700}, color_scheme=scheme)

@@ -139,3 +139,13 @@ def test_without_torch_the_message_gives_the_install_command(generator_file, few
         stylediff.generate(generator_file, 1, tmp_path)
     with pytest.raises(stylediff.StyleDiffError, match="torch extra"):
         stylediff.compare(few, few, space=f"stylegan:{generator_file}")
+
+
+def test_an_attribute_spread_over_channels_is_also_drawn_with_them(generator_file, model, styles):
+    a, b = styles[:, :, model.in_stylespace]
+    first = stylediff.compare(a, b + 3 * (a[0] - a[1]), space=f"stylegan:{generator_file}", top=1).findings[0]
+    alone, together = (
+        np.abs(np.subtract(rows[0][0], rows[0][-1], dtype=int)).mean()
+        for rows in (first.traversals, first.traversals_together)
+    )
+    assert together > 3 * alone

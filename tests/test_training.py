@@ -185,3 +185,13 @@ def test_a_model_in_format_1_still_opens(train, tmp_path):
     save_file(load_file(path), tmp_path / "one", {"stylediff": json.dumps(about | {"version": 1})})
     old, new = (stylediff.embed(square, space=f"stylegan:{file}").vectors for file in (tmp_path / "one", path))
     np.testing.assert_allclose(old, new, atol=1e-5)
+
+
+def test_a_phrase_that_repeats_an_earlier_one_gets_no_channel():
+    from stylediff.axes.linear import Axes
+    from stylediff.axes.words import Vocabulary
+    from stylediff.training.guide import choose_phrases
+
+    directions = np.array([[1, 0, 0], [0.9, 0, 0.3], [0, 0.5, 0]])
+    vocabulary = Vocabulary(Axes(["night", "moon", "bus"], directions), [""] * 3, directions, None, None)
+    assert choose_phrases(vocabulary, np.random.default_rng(0).normal(size=(200, 3)), 3) == ["night", "bus"]

@@ -12,11 +12,15 @@ from stylediff.encoders.checkpoint import Checkpoint
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """A `vocabulary` can describe any direction, also when the axes are not its phrases."""
+    """A `vocabulary` can describe any direction, also when the axes are not its phrases.
+
+    The axes are `drawn` if a generator can show what each does.
+    """
 
     axes: Axes
     vocabulary: Vocabulary | None = None
     asked: Vocabulary | None = None
+    drawn: bool = False
 
     @property
     def worded(self) -> bool:
@@ -32,7 +36,8 @@ def build_space(
     if checkpoint is None:
         if ask:
             raise StyleDiffError("--ask needs the words space: give images, or files from 'stylediff embed'.")
-        return Space(pca_axes(a, b) if pca else Axes(names or [f"axis {index}" for index in range(a.shape[1])]))
+        axes = pca_axes(a, b) if pca else Axes(names or [f"axis {index}" for index in range(a.shape[1])])
+        return Space(axes, drawn=names is not None)
     vocabulary = load_vocabulary(checkpoint)
     asked = asked_vocabulary(checkpoint, vocabulary, ask) if ask else None
     return Space(pca_axes(a, b) if pca else vocabulary.axes, vocabulary, asked)

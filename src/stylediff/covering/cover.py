@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
         notes.append(f"Blank, noise or stray images set aside: {junk:,}. --finding can ask for them by name.")
     real = everything.take(usable)
     sample = pool(dev, real, request.group_by)
-    found = find(dev, real, sample, Space(space.axes, space.vocabulary), Options())
+    found = find(dev, real, sample, replace(space, asked=None), Options())
     gaps = [_named_gap(request.finding, found, dev, real, sample, space)] if request.finding else closable(found.tested)
     overall = overall_gap(dev.vectors, real.vectors, sample, found.search.words)
     if not any(gap.finding and gap.finding.significant for gap in gaps):

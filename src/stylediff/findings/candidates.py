@@ -36,6 +36,7 @@ class Candidates:
     vocabulary: Vocabulary | None = None
     matches: Floats | None = None
     sharpened: Floats | None = None
+    drawn: bool = False
 
     @cached_property
     def standard(self) -> Floats:

@@ -53,7 +53,8 @@ def merge_kinds(content: list[Choice], files: list[Choice], sample: Sample) -> l
 
 def _is_vague(choice: Choice) -> bool:
     """Whether it could be a file property under another name."""
-    return choice.candidates.vocabulary is None or choice.topic == DEFECTS or choice.name in _RESTATEMENTS
+    has_meaning = choice.candidates.vocabulary is not None or choice.candidates.drawn
+    return not has_meaning or choice.topic == DEFECTS or choice.name in _RESTATEMENTS
 
 
 def _explains(cause: Choice, effect: Choice, sample: Sample) -> bool:

@@ -12,6 +12,7 @@ from stylediff.embedding.embedded import Embedding
 
 Side = Literal["a", "b"]
 Verdict = Literal["differs", "same", "inconclusive"]
+Sequences = tuple[tuple[Image.Image, ...], ...]
 Shape = Literal["shift", "spread", "rare"]
 
 
@@ -56,7 +57,10 @@ class Profile:
 
 @dataclass(frozen=True)
 class Finding:
-    """One difference: `more_in` has more of `name`, or for a change of spread is the wider side."""
+    """One difference: `more_in` has more of `name`, or for a change of spread is the wider side.
+
+    In `traversals` its axis moves alone. Where that shows little, in `traversals_together` the others follow it.
+    """
 
     name: str
     kind: Literal["content", "file"]
@@ -76,7 +80,8 @@ class Finding:
     opposite: tuple[str, ...] = ()
     typical: tuple[str, str] | None = None
     goes_with: str | None = None
-    traversals: tuple[tuple[Image.Image, ...], ...] = field(default=(), repr=False, compare=False)
+    traversals: Sequences = field(default=(), repr=False, compare=False)
+    traversals_together: Sequences = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 from stylediff.base.arrays import Floats, Indices, Mask, random_rows
 from stylediff.base.errors import StyleDiffError
 from stylediff.embedding.embedded import Embedding
+from stylediff.encoders.protocol import Origin
 from stylediff.images.properties import Properties
 from stylediff.images.sources import Listing
 from stylediff.stats.duplicates import duplicate_pairs, linked_groups, row_keys
@@ -69,7 +70,7 @@ def pool(a: Embedding, b: Embedding, group_by: GroupBy = None) -> Sample:
     in_b = np.repeat([False, True], [len(rows_a), len(rows_b)])
     a, b = a.take(rows_a), b.take(rows_b)
     vectors, centred, scale, properties = _joined(a, b)
-    copies, sure_pairs = _copies(centred, properties)
+    copies, sure_pairs = _copies(centred, properties, a.origin)
     groups = copies
     if isinstance(group_by, str) and group_by.lower() == "none":
         groups = np.arange(len(vectors))
@@ -89,7 +90,7 @@ def pool(a: Embedding, b: Embedding, group_by: GroupBy = None) -> Sample:
 def copy_groups(a: Embedding, b: Embedding) -> Indices:
     """A number for each image of A, then of B, which near-duplicates share."""
     _, centred, _, properties = _joined(a, b)
-    return _copies(centred, properties)[0]
+    return _copies(centred, properties, a.origin)[0]
 
 
 def _joined(a: Embedding, b: Embedding) -> tuple[Floats, Floats, float, Properties | None]:
@@ -101,8 +102,9 @@ def _joined(a: Embedding, b: Embedding) -> tuple[Floats, Floats, float, Properti
     return vectors, centred.astype(np.float32, copy=False), scale, properties
 
 
-def _copies(centred: Floats, properties: Properties | None) -> tuple[Indices, Indices]:
-    pairs, sure = duplicate_pairs(centred, None if properties is None else properties["sketch"])
+def _copies(centred: Floats, properties: Properties | None, origin: Origin | None) -> tuple[Indices, Indices]:
+    coarse = origin is not None and origin.space.startswith("stylegan:")
+    pairs, sure = duplicate_pairs(centred, None if properties is None else properties["sketch"], coarse)
     return linked_groups(len(centred), pairs), pairs[:, sure]
 
 

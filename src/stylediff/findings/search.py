@@ -38,7 +38,7 @@ def search(sample: Sample, space: Space, limit: int, only_asked: bool = False) -
         named = (
             own_space.sharpen(words)
             if words and space.worded
-            else Candidates("named", space.axes, space.axes.scores(sample.vectors))
+            else Candidates("named", space.axes, space.axes.scores(sample.vectors), drawn=space.drawn)
         )
         pools = [named, own_space.candidates()]
         if sample.properties is not None:

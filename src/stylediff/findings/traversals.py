@@ -12,7 +12,7 @@ from stylediff.base.progress import with_progress
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.protocol import encode
 from stylediff.findings.candidates import POOR_MATCH, trust_in_match
-from stylediff.findings.results import Diff, Finding, Fit
+from stylediff.findings.results import Diff, Finding, Fit, Sequences
 from stylediff.images.decode import decode_picture
 from stylediff.images.picture import UnreadableImage
 from stylediff.stylegan.model import StyleModel, signed_pixels
@@ -24,6 +24,8 @@ _FINDINGS_DRAWN = 10
 _REAL_AT_EACH_END = 16
 _FRAME_SIDE = 256
 _LEAST_CHANGE = 0.015
+# An axis that alone makes less than this part of the change in pixels shares its attribute with others.
+_LEAST_ALONE = 0.3
 # A fit is poor past this part of the average image's squared error, or below this cosine in the words space.
 _MOST_ERROR, _LEAST_LIKENESS = 0.35, 0.65
 
@@ -40,19 +42,47 @@ def illustrate(diff: Diff, model: StyleModel, words: Words | None) -> Diff:
     findings = list(diff.findings)
     drawn = [index for index, finding in enumerate(findings) if finding.profile.direction is not None][:_FINDINGS_DRAWN]
     for index in with_progress(drawn, len(drawn), "Drawing traversals", "findings"):
-        rows = traversal_styles(findings[index], starts[:_STARTS], model.in_stylespace)
-        finding = replace(findings[index], traversals=tuple(tuple(map(_small, model.draw(row))) for row in rows))
+        finding = _with_sequences(findings[index], diff, model, starts[:_STARTS])
         findings[index] = _named(finding, diff, words) if words else finding
     return replace(diff, findings=tuple(findings), fit=fit)
 
 
-def traversal_styles(finding: Finding, starts: Floats, in_stylespace: Mask) -> Floats:
-    """[starts, steps, full style]: each start moved along the finding alone, across the range seen in the data."""
+def _with_sequences(finding: Finding, diff: Diff, model: StyleModel, starts: Floats) -> Finding:
+    def drawn(rows: Floats) -> Sequences:
+        return tuple(tuple(map(_small, model.draw(row))) for row in rows)
+
+    def change(rows: Sequences) -> float:
+        return float(np.mean([np.abs(np.diff(signed_pixels([row[0], row[-1]]), axis=0)).mean() for row in rows]))
+
+    alone = drawn(traversal_styles(finding, starts, model.in_stylespace))
+    moved = traversal_styles(finding, starts, model.in_stylespace, _slopes(finding, diff, model))
+    spread_out = change(alone[:1]) < _LEAST_ALONE * change(drawn(moved[:1, [0, -1]]))
+    return replace(finding, traversals=alone, traversals_together=drawn(moved) if spread_out else ())
+
+
+def _slopes(finding: Finding, diff: Diff, model: StyleModel) -> Floats:
+    """How far each entry of the full style vector moves in the data, for a unit step along the finding."""
+    sides = [(diff.a, finding.profile.a), (diff.b, finding.profile.b)]
+    samples = [(side.vectors[rows], values[rows]) for side, values in sides for rows in [random_rows(len(side), 2_000)]]
+    styles, values = (np.concatenate(parts) for parts in zip(*samples, strict=True))
+    centre, values = styles.mean(axis=0), values - values.mean()
+    start, end = model.complete(np.stack([centre, centre + values @ styles / (values @ values + 1e-30)]))
+    slopes: Floats = end - start
+    return slopes
+
+
+def traversal_styles(finding: Finding, starts: Floats, in_stylespace: Mask, slopes: Floats | None = None) -> Floats:
+    """[starts, steps, full style]: each start moved along the finding, across the range seen in the data.
+
+    Nothing else moves, unless `slopes` say so.
+    """
     direction = np.zeros(starts.shape[1])
     direction[in_stylespace] = finding.profile.direction
     low, high = np.quantile(np.concatenate([finding.profile.a, finding.profile.b]), [0.005, 0.995])
     targets = np.linspace(low, high, STEPS)
-    moved: Floats = starts[:, None] + (targets - (starts @ direction)[:, None])[:, :, None] * direction
+    moved: Floats = starts[:, None] + (targets - (starts @ direction)[:, None])[:, :, None] * (
+        direction if slopes is None else slopes
+    )
     return moved
 
 
@@ -71,7 +101,8 @@ def _pictures(side: Embedding, rows: Indices) -> list[Image.Image]:
 
 def _named(finding: Finding, diff: Diff, words: Words) -> Finding:
     """Add the phrase that changes most along the sequences and between the real images at the two ends."""
-    changes = [tuple(encode(words.encoder, [row[end] for row in finding.traversals]).mean(axis=0) for end in (0, -1))]
+    sequences = finding.traversals_together or finding.traversals
+    changes = [tuple(encode(words.encoder, [row[end] for row in sequences]).mean(axis=0) for end in (0, -1))]
     order = np.argsort(np.concatenate([finding.profile.a, finding.profile.b]))
     count, in_a = min(_REAL_AT_EACH_END, len(order) // 2), len(diff.a)
     ends = [

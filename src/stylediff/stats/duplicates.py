@@ -16,12 +16,15 @@ _VECTOR_AND_SKETCH = 0.06
 _AMONG_MANY_COPIES = 0.09
 # Like garments on one floor are dependent, but to call them copies takes more.
 _SURE_BY_VECTOR, _SURE_WITH_SKETCH = 0.2, 0.01
+_COARSE_FACTOR, _SURE_IF_COARSE = 4, 0.02
 
 
-def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> tuple[Indices, Mask]:
+def duplicate_pairs(
+    vectors: Floats, sketches: NDArray[Any] | None = None, coarse: bool = False
+) -> tuple[Indices, Mask]:
     """Pairs of rows that may show the same thing, as [2, pairs], and which of them surely do.
 
-    `vectors` are centred; `sketches` are tiny pictures.
+    `vectors` are centred; `sketches` are tiny pictures. `coarse` vectors drop the detail that tells like scenes apart.
     """
     if len(vectors) < 2:
         return np.empty((2, 0), np.intp), np.empty(0, bool)
@@ -30,7 +33,7 @@ def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> tu
     rounding = 1e-6 * _mean_pair_distance(vectors) + 1e-30
     # A tight group far from everything is a rare kind of image, not a burst: hence the median as a ceiling.
     stranger = np.minimum(distances[:, -1], np.median(distances[:, -1])) + rounding
-    apart = distances / np.minimum(stranger[:, None], stranger[neighbours])
+    apart = distances * (_COARSE_FACTOR if coarse else 1) / np.minimum(stranger[:, None], stranger[neighbours])
     same = (apart < min(_VECTOR_ALONE, _ratio_beyond_chance(distances + rounding))) | (distances <= rounding)
     sure = apart < _SURE_BY_VECTOR
     if sketches is not None:
@@ -40,6 +43,7 @@ def duplicate_pairs(vectors: Floats, sketches: NDArray[Any] | None = None) -> tu
         unlike[~layouts.any(axis=1)] = 1  # A flat sketch is no evidence either way.
         same |= unlike * apart < _VECTOR_AND_SKETCH
         sure |= unlike * apart**2 < _SURE_WITH_SKETCH
+        sure &= (unlike < _SURE_IF_COARSE) | (not coarse)
         # Where most images have copies, a doubtful pair is likely to be one too.
         same |= unlike * apart**3 < _AMONG_MANY_COPIES * same.any(axis=1).mean()
     rows, ranks = np.nonzero(same)

@@ -9,6 +9,8 @@ from stylediff.base.arrays import Floats, Indices, standardized
 from stylediff.findings.candidates import POOR_MATCH
 
 _LEAST_SHARE = 0.01
+# Channels for "night" and "moon" would share one effect, and moving either would show only half of it.
+_LEAST_NEW = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +30,11 @@ def choose_phrases(vocabulary: Vocabulary, vectors: Floats, count: int) -> list[
     """Each phrase has the most variance that the earlier ones leave unexplained, among those that some images match."""
     matched = np.flatnonzero(np.quantile(vectors @ vocabulary.meanings.T, 1 - _LEAST_SHARE, axis=0) > POOR_MATCH)
     unexplained, chosen = vocabulary.axes.scores(vectors - vectors.mean(axis=0), matched), []
-    for _ in range(min(count, len(matched), len(vectors) // 4)):
-        chosen.append(int(unexplained.var(axis=0).argmax()))
+    least = _LEAST_NEW * unexplained.var(axis=0)
+    for _ in range(min(count, len(vectors) // 4)):
+        if not (is_new := (variances := unexplained.var(axis=0)) > least).any():
+            break
+        chosen.append(int((variances * is_new).argmax()))
         column = unexplained[:, chosen[-1]].copy()
         unexplained -= np.outer(column, column @ unexplained / (column @ column + 1e-12))
     return [vocabulary.axes.names[matched[index]] for index in chosen]
