@@ -39,10 +39,10 @@ def test_every_orientation_is_undone(kind, orientation):
     assert (decode(content, 20).width, decode(content, 20).height) == PICTURE.size
 
 
-@pytest.mark.parametrize("white", [255, 4095, 65535])
+@pytest.mark.parametrize("white", [255, 255 * 16, 4095, 255 * 256, 65535])
 def test_deep_grey_keeps_its_tones(white):
     grey = PICTURE.convert("L")
-    assert difference(encoded(Image.fromarray((np.asarray(grey) * (white / 255)).astype(np.uint16)), "PNG"), grey) < 1
+    assert difference(encoded(Image.fromarray((np.asarray(grey) * (white / 255)).astype(np.uint16)), "PNG"), grey) == 0
 
 
 def test_transparency_is_over_white_and_cmyk_is_converted():

@@ -3,11 +3,14 @@
 import os
 import platform
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 from stylediff.base.errors import StyleDiffError
+
+_running = threading.RLock()
 
 
 def require_extra(feature: str, *packages: str, extra: str = "torch") -> None:
@@ -41,8 +44,11 @@ def best_device() -> str:
 
 @contextmanager
 def exact_inference() -> Iterator[None]:
-    """CUDA's default TF32 would move results by more than float32's rounding."""
+    """CUDA's default TF32 would move results by more than float32's rounding.
+
+    One thread at a time: that switch is global, Apple's devices allow no more, and torch uses every core by itself.
+    """
     import torch
 
-    with torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+    with _running, torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         yield

@@ -63,7 +63,7 @@ def metrics(
     scheduler: Scheduler = None,
 ) -> None:
     """Score generated images against real ones: FID and its family, and why."""
-    from stylediff.report import data, terminal
+    from stylediff.report import data, score_terminal, terminal
 
     out = out or (None if json or only else DEFAULT_REPORT)
     result = stylediff.metrics(
@@ -87,7 +87,7 @@ def metrics(
     if json:
         print(data.as_json(result.to_dict()))
     else:
-        terminal.print_scores(result)
+        score_terminal.print_scores(result)
     if out:
         tell(f"Report: {out / result.files[0]}")
 
@@ -140,7 +140,7 @@ def sweep(
     threads: Threads = None,
 ) -> None:
     """Plot a StyleGAN model's fidelity against its diversity, over truncation."""
-    from stylediff.report import data, terminal
+    from stylediff.report import data, score_terminal, terminal
 
     try:
         levels = [float(level) for level in psi.split(",")]
@@ -165,5 +165,5 @@ def sweep(
     if json:
         print(data.as_json(result.to_dict()))
     else:
-        terminal.print_sweep(result)
+        score_terminal.print_sweep(result)
     tell(f"Report: {out / result.files[0]}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,18 @@ from stylediff.images.properties import Properties
 class Skipped:
     path: str
     reason: str
+
+
+class CountedSet(Protocol):
+    """What a report says of any set. One of unknown size has length 0."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]: ...
+
+    def __len__(self) -> int: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -13,7 +13,7 @@ import numpy as np
 from stylediff.base.arrays import blocks
 from stylediff.base.errors import refuse_first
 from stylediff.base.progress import tell, with_progress
-from stylediff.base.threads import threaded_map
+from stylediff.base.threads import threaded_map, usable_cores
 from stylediff.embedding.batch import Executor, Outcome, cached_entry, embed_batch, local_executor
 from stylediff.embedding.cache import DamagedCache, VectorCache, open_cache
 from stylediff.embedding.cluster import cluster_executor
@@ -21,6 +21,7 @@ from stylediff.embedding.collect import Collector
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.protocol import Encoder
 from stylediff.images.sources import Listing
+from stylediff.images.storage import is_remote
 
 Step = TypeVar("Step")
 
@@ -66,10 +67,13 @@ def _embed(listings: Sequence[tuple[str, Listing]], encoder: Encoder, effort: Ef
                 if side.lacks(row) and (entry := cached_entry(side.picture(row), cache)):
                     side.put(row, entry)
         if any(len(side.missing_turns()) for side in sides):
+            # Threads that wait for a server leave their cores idle.
+            remote = any(is_remote(listing.name_of(0)) for _, listing in listings)
+            threads = effort.threads or usable_cores() * (4 if remote else 1)
             running = (
                 cluster_executor(effort.scheduler, encoder)
                 if effort.scheduler
-                else nullcontext(local_executor(encoder, effort.threads))
+                else nullcontext(local_executor(encoder, threads))
             )
             _fill(sides, stack.enter_context(running), cache, effort.time_limit)
         return [side.result(encoder.origin) for side in sides]

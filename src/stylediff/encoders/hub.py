@@ -35,7 +35,7 @@ class HubEncoder:
         digest = hashlib.sha256("".join(map(content_digest, files)).encode()).hexdigest()[:16]
         self.origin = Origin(f"hf-{digest}", f"hf:{local.absolute() if local.is_dir() else name}")
         self._loaded: tuple[Any, Any] | None = None
-        self._loading, self._running = threading.Lock(), threading.Lock()
+        self._loading = threading.Lock()
 
     def prepare(self, image: Image.Image) -> Any:
         return self._parts()[0](image, return_tensors="pt")
@@ -43,8 +43,7 @@ class HubEncoder:
     def run(self, prepared: Sequence[Any]) -> Floats:
         import torch
 
-        # Torch uses every core by itself, so one thread runs the model while the others decode.
-        with self._running, exact_inference():
+        with exact_inference():
             model, inputs = self._parts()[1], prepared
             # Padding images of different shapes into one batch would make a vector depend on its neighbours.
             if len({item["pixel_values"].shape for item in inputs}) == 1:

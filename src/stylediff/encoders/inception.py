@@ -10,7 +10,7 @@ from PIL import Image
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.store import DIGEST_LENGTH, cached_array, content_digest
-from stylediff.base.torch_extra import gpu
+from stylediff.base.torch_extra import best_device, gpu
 from stylediff.encoders import inception_weights
 from stylediff.encoders.inception_layers import LAYERS
 from stylediff.encoders.inception_resize import RESIZES
@@ -67,7 +67,7 @@ class InceptionEncoder:
         if self._device:
             from stylediff.encoders.inception_torch import TorchInception
 
-            return TorchInception(self._tensors(), self.layer, self._device)
+            return TorchInception(self._tensors(), self.layer, best_device())
 
         def build() -> object:
             from stylediff.encoders.inception_graph import inception_graph

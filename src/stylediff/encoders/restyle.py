@@ -37,7 +37,7 @@ class RestyleEncoder:
 
     def __init__(self, name: str) -> None:
         self._path = model_file(name)
-        self._loading, self._running = threading.Lock(), threading.Lock()
+        self._loading = threading.Lock()
         self.origin = Origin(f"stylegan-{content_digest(self._path)}", f"stylegan:{self._path.absolute()}")
 
     @cached_property
@@ -59,6 +59,4 @@ class RestyleEncoder:
         return self.model.to_target(image)
 
     def run(self, prepared: Sequence[Image.Image]) -> Floats:
-        # Torch uses every core by itself, so one thread runs the model while the others decode.
-        with self._running:
-            return np.ascontiguousarray(self.model.encode(prepared)[:, self.model.in_stylespace])
+        return np.ascontiguousarray(self.model.encode(prepared)[:, self.model.in_stylespace])

@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats
+from stylediff.base.torch_extra import exact_inference
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.hub import quiet_transformers
 from stylediff.encoders.siglip_graph import token_layout
@@ -23,7 +24,7 @@ class TorchSiglip:
         cells, positions = token_layout(checkpoint.tensor("vision", "embeddings.position_embedding.weight"), grid)
         self._cells, self._positions = torch.tensor(cells, device=device), torch.tensor(positions).half().to(device)
 
-    @torch.inference_mode()
+    @exact_inference()
     def __call__(self, pixels: NDArray[np.uint8]) -> Floats:
         """Bytes go to the device, which is a quarter of the transfer."""
         x = torch.from_numpy(pixels).to(self._cells.device).permute(0, 3, 1, 2).half() / 127.5 - 1

@@ -87,6 +87,7 @@ def decode(content: bytes | Image.Image, at_least: int | None = None) -> Decoded
         with _allowing(image.width * image.height):
             image.load()
             pixels = _to_srgb(image)
+        pixels.info.clear()  # Its profile and orientation would be applied a second time.
         if (turn := _turn(image)) is not None:
             pixels = pixels.transpose(turn)
             width, height = (width, height) if turn in _KEEPING_SIZE else (height, width)
@@ -171,6 +172,7 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
     peak = float(values.max())
     usual = (1, 255, 4095, 65535) if image.mode == "F" else (255, 4095, 65535)
     white = next((level for level in usual if peak <= level), peak)
-    tones = np.rint(values * (255 / white)).astype(np.uint8)
+    # Dropping low bits undoes both ways of widening 8-bit data, by a shift or by a factor.
+    tones = (np.rint(values * (255 / white)) if image.mode == "F" else values * (256 / (white + 1))).astype(np.uint8)
     tones[values == image.info.get("transparency", -1)] = 255
     return Image.fromarray(tones)

@@ -109,7 +109,7 @@ def _from_found(files: list[str], sniff: bool) -> Listing:
 
 def _members(archive: str) -> list[str]:
     try:
-        names = open_archive(archive).names
+        names = sorted(open_archive(archive).members)
     except Exception as error:  # Each kind of archive has errors of its own.
         raise StyleDiffError(
             f"Cannot read the archive {archive}. It may be damaged or cut short: {error!r}."
@@ -133,7 +133,8 @@ def _identity(path: str) -> object:
 
 
 def _from_objects(source: Any) -> Listing:
-    plain = isinstance(source, list | tuple) or (hasattr(source, "dtype") and source.ndim == 1)
+    of_paths = isinstance(source, Sequence) and len(source) and isinstance(source[0], str | os.PathLike)
+    plain = of_paths or (hasattr(source, "dtype") and source.ndim == 1) or isinstance(source, list | tuple)
     if hasattr(source, "__getitem__") and hasattr(source, "__len__") and not plain:
         if isinstance(source, Mapping):
             raise StyleDiffError(f"The source is a mapping. Give one of its parts: {list(source)[:5]}.")

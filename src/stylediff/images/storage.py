@@ -5,12 +5,12 @@ import re
 import stat
 import threading
 import time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import IO, Any
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import fingerprint
-from stylediff.images.archives import SUFFIX, Archive
+from stylediff.images.archives import SUFFIX, Tar, Zip, index_archive
 from stylediff.images.picture import UnreadableImage
 
 MOST_BYTES = 2**30
@@ -37,24 +37,23 @@ def file_system(path: str) -> Any:
         raise StyleDiffError(f"Cannot open {path}: {error}.") from None
 
 
-def open_file(path: str) -> IO[bytes]:
+def open_file(path: str, in_order: bool = True) -> IO[bytes]:
     if is_remote(path):
-        # Images are read in random order, so reading ahead would be wasted.
-        remote: IO[bytes] = file_system(path).open(path, cache_type="none")
+        remote: IO[bytes] = file_system(path).open(path, cache_type="readahead" if in_order else "none")
         return remote
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise OSError("not a regular file")
     return open(path, "rb")
 
 
-def open_archive(path: str) -> Archive:
+def open_archive(path: str) -> Zip | Tar:
     with _opening:
         return _archive(path, _version(path))
 
 
-@lru_cache(maxsize=512)
-def _archive(path: str, version: str | None) -> Archive:
-    return Archive(open_file(path), path)
+@lru_cache(maxsize=2**16)
+def _archive(path: str, version: str | None) -> Zip | Tar:
+    return index_archive(path, partial(open_file, path))
 
 
 def read_file(path: str) -> bytes:

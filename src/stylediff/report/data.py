@@ -7,11 +7,10 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from stylediff.covering.results import Cover
-from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.embedded import CountedSet
 from stylediff.findings.results import Diff, Finding
 from stylediff.images.storage import absolute
 from stylediff.report import sentences
-from stylediff.scoring.statistics import Statistics
 
 HEADER = {"generator": "stylediff", "schema": 1}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -71,7 +70,7 @@ def picks_table(cover: Cover, absolute_paths: bool = False) -> str:
     return text.getvalue()
 
 
-def set_data(side: Embedding | Statistics) -> dict[str, Any]:
+def set_data(side: CountedSet) -> dict[str, Any]:
     return {"source": side.name, "images": len(side) or None, "skipped": list(map(asdict, side.skipped))}
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from stylediff.covering.results import Cover
-from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.embedded import CountedSet
 from stylediff.findings.results import Diff, Finding
-from stylediff.scoring.statistics import Statistics
 
 
 def percent(share: float) -> str:
@@ -21,7 +20,7 @@ def p_value(finding: Finding) -> str:
     return "p < 0.001" if finding.p_value < 0.001 else f"p = {finding.p_value:.3f}"
 
 
-def many_skipped(side: Embedding | Statistics) -> bool:
+def many_skipped(side: CountedSet) -> bool:
     """Enough to bias the result."""
     return len(side.skipped) >= 0.05 * (len(side) + len(side.skipped)) > 0
 
@@ -73,7 +72,7 @@ def diff_headline(diff: Diff) -> str:
 
 POOR_FIT = (
     "The model does not fit these images: its reconstructions do not look like them, so its channels may mean little "
-    "here. Use a model trained on this kind of image, aligned in the same way, or the default space."
+    "here. Train for longer, use a model of this kind of image with the same alignment, or use the default space."
 )
 
 

@@ -8,16 +8,14 @@ from rich.text import Text
 
 from stylediff.base.progress import printable, tell
 from stylediff.covering.results import Cover
-from stylediff.embedding.embedded import Embedding, Skipped
+from stylediff.embedding.embedded import CountedSet, Skipped
 from stylediff.findings.results import Diff, Finding
-from stylediff.report import score_sentences, sentences
-from stylediff.scoring.results import Scores, TruncationScores
-from stylediff.scoring.statistics import Statistics
+from stylediff.report import sentences
 
 _SKIPPED_SHOWN = 5
 
 
-def warn_skipped(*sets: Embedding | Statistics) -> None:
+def warn_skipped(*sets: CountedSet) -> None:
     for side in sets:
         total = len(side) + len(side.skipped)
         list_skipped(side.skipped, f"of {total:,} files in {side.name}")
@@ -34,7 +32,7 @@ def list_skipped(skipped: Sequence[Skipped], among: str) -> None:
         tell(f"  ... and {len(skipped) - _SKIPPED_SHOWN:,} more.")
 
 
-def _table(left: list[str], right: list[str], rows: list[list[str]]) -> Table:
+def table_of(left: list[str], right: list[str], rows: list[list[str]]) -> Table:
     table = Table(box=None, header_style="dim", pad_edge=False)
     for heading in left:
         table.add_column(heading, overflow="fold")
@@ -45,7 +43,7 @@ def _table(left: list[str], right: list[str], rows: list[list[str]]) -> Table:
     return table
 
 
-def _label(finding: Finding) -> str:
+def label_of(finding: Finding) -> str:
     needs_words = finding.related and (not finding.named or finding.name.startswith("component"))
     remarks = [
         *(["spread"] if finding.shape == "spread" else []),
@@ -55,7 +53,7 @@ def _label(finding: Finding) -> str:
     return finding.name + "?" * finding.poor_match + (f" ({', '.join(remarks)})" if remarks else "")
 
 
-def _open_with(headline: str, sets: dict[str, Embedding | Statistics]) -> Console:
+def open_with(headline: str, sets: dict[str, CountedSet]) -> Console:
     console = Console(soft_wrap=True)
     for label, side in sets.items():
         size = f"{len(side):,} images" if len(side) else "statistics"
@@ -65,36 +63,11 @@ def _open_with(headline: str, sets: dict[str, Embedding | Statistics]) -> Consol
     return console
 
 
-def print_scores(scores: Scores) -> None:
-    console = _open_with(score_sentences.headline(scores), {"Real": scores.real, "Generated": scores.generated})
-    rows = [[row.name, row.value, row.meaning] for row in score_sentences.rows(scores)]
-    console.print(_table(["Score", "Value", ""], [], rows), "", soft_wrap=False)
-    causes = [
-        [
-            f"{score_sentences.effect(cause)} {_label(cause.finding)}",
-            *map(sentences.percent, (cause.finding.share_a.value, cause.finding.share_b.value, cause.share)),
-        ]
-        for cause in scores.causes
-    ]
-    if causes:
-        headings = ["Real", "Generated", f"Part of the {scores.features.distance}"]
-        console.print(_table(["The generated set"], headings, causes), "", soft_wrap=False)
-    for note in [*scores.notes, score_sentences.method(scores)]:
-        console.print(Text(printable(note)))
-
-
-def print_sweep(sweep: TruncationScores) -> None:
-    console = _open_with(score_sentences.sweep_headline(sweep), {"Real": sweep.scores[0].real})
-    console.print(_table([], *score_sentences.sweep_table(sweep)), "", soft_wrap=False)
-    for note in [*score_sentences.sweep_notes(sweep), score_sentences.method(sweep.scores[0])]:
-        console.print(Text(printable(note)))
-
-
 def print_diff(diff: Diff) -> None:
-    console = _open_with(sentences.diff_headline(diff), {"A": diff.a, "B": diff.b})
+    console = open_with(sentences.diff_headline(diff), {"A": diff.a, "B": diff.b})
     rows = [
         [
-            _label(finding),
+            label_of(finding),
             "asked" if finding.asked else finding.kind,
             finding.more_in.upper() if finding.significant or finding.p_value is None else "-",
             sentences.percent(finding.share_a.value),
@@ -105,7 +78,9 @@ def print_diff(diff: Diff) -> None:
         for finding in diff.all_reported
     ]
     if rows:
-        console.print(_table(["Finding", "Kind", "More in"], ["A", "B", "Distance", "Test"], rows), "", soft_wrap=False)
+        console.print(
+            table_of(["Finding", "Kind", "More in"], ["A", "B", "Distance", "Test"], rows), "", soft_wrap=False
+        )
     if diff.fit and not diff.fit.good:
         console.print(Text(f"Warning: {sentences.POOR_FIT}", "bold"))
     gate = [f"Gate passed: {diff.gate.reason}"] if diff.gate and diff.gate.passed else []
@@ -120,4 +95,4 @@ def tell_cover(cover: Cover) -> None:
     rows = [
         [gap.name, f"{gap.picks:,}", *(f"{value:.3f}" for value in vars(gap.distance).values())] for gap in cover.gaps
     ]
-    Console(stderr=True).print(_table(["Gap"], ["Picks", "Before", "After", "Random"], rows))
+    Console(stderr=True).print(table_of(["Gap"], ["Picks", "Before", "After", "Random"], rows))

@@ -30,7 +30,7 @@ class Statistics:
     @classmethod
     def of(cls, moments: Moments, name: str, origin: Origin | None, skipped: tuple[Skipped, ...] = ()) -> "Statistics":
         require_two(moments.count, name)
-        return cls(name, moments.mean, moments.scatter / (moments.count - 1), moments.count, origin, skipped)
+        return cls(name, moments.mean, moments.covariance(), moments.count, origin, skipped)
 
     def __len__(self) -> int:
         return self.count or 0
