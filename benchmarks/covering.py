@@ -4,6 +4,7 @@ import numpy as np
 from common import arguments, labels, load, plant, print_row, run_all, share
 
 import stylediff
+from stylediff.axes.linear import Axes
 from stylediff.axes.words import load_vocabulary
 from stylediff.covering.baselines import BASELINES
 from stylediff.covering.endpoint import endpoint
@@ -23,11 +24,14 @@ def picks(method, words, features, dev, real):
     return BASELINES[method](features.vectors[dev], features.vectors[real], K)
 
 
+def split(label, seed, step, flipped):
+    p, rng = SHARES[step], np.random.default_rng([seed, step, flipped])
+    return plant(label, *((1 - p, p) if flipped else (p, 1 - p)), options.size, rng)
+
+
 def run(words, features, label, seed, step, flipped):
     """The slow methods run on the first seeds, at every third share, the polarities starting one share apart."""
-    p = SHARES[step]
-    rng = np.random.default_rng([seed, step, flipped])
-    dev, real = plant(label, *((1 - p, p) if flipped else (p, 1 - p)), options.size, rng)
+    dev, real = split(label, seed, step, flipped)
     with_slow = seed < options.slow_seeds and step % 3 == 1 + flipped
     scores = np.full(len(QUICK + SLOW), np.nan)
     for column, method in enumerate(QUICK + SLOW * with_slow):
@@ -35,11 +39,33 @@ def run(words, features, label, seed, step, flipped):
     return scores
 
 
+def in_stylespace(styles, label, seed, step, flipped):
+    dev, real = split(label, seed, step, flipped)
+    channels = Axes(range(styles.vectors.shape[1]))
+    ends = (
+        endpoint(styles.vectors[dev], styles.vectors[real], K, channels, normalize)[0] for normalize in (True, False)
+    )
+    return [abs(flipped - share(label, real[rows])) for rows in ends]
+
+
+def print_stylespace(styles):
+    print_row("Label", "endpoint", "endpoint unnormalised")
+    rows = []
+    for label in labels(styles).values():
+        if min(len(label.has), len(label.lacks)) >= options.size:
+            rows.append(np.mean(run_all(in_stylespace, [(styles, label, *trial) for trial in trials]), axis=0))
+            print_row(label.name, *rows[-1])
+    print_row("**all**", *np.mean(rows, axis=0))
+
+
 if __name__ == "__main__":
-    options = arguments(__doc__, seeds=10, slow_seeds=1, size=500, features="hf:microsoft/resnet-50")
+    options = arguments(__doc__, seeds=10, slow_seeds=1, size=500, features="hf:microsoft/resnet-50", stylespace="")
     WORD_AXES = load_vocabulary(Checkpoint()).axes
     trials = [(seed, step, flipped) for seed in range(options.seeds) for step in range(11) for flipped in (0, 1)]
     for folder in options.folders:
+        if options.stylespace:
+            print_stylespace(load(folder, space=f"stylegan:{options.stylespace}"))
+            continue
         words, features = load(folder), load(folder, space=options.features)
         print_row("Label", *QUICK, "auto, on the slow methods' runs", *SLOW)
         rows, wins = [], 0
