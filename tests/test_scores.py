@@ -2,11 +2,13 @@
 
 import json
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import base_array
+from PIL import Image
 from scipy.spatial.distance import cdist
 
 import stylediff
@@ -105,8 +107,6 @@ def test_accumulators_merge_to_the_distance_of_all_their_batches():
 
 
 def test_an_accumulator_takes_pixels_in_any_usual_form(few):
-    from PIL import Image
-
     pixels = np.stack([Image.open(path) for path in sorted(few.iterdir())])
     expected = stylediff.statistics(few, features="siglip")
     for batch, value_range in (pixels, (0, 1)), (pixels.transpose(0, 3, 1, 2) / 127.5 - 1, (-1, 1)):
@@ -143,8 +143,6 @@ def test_bad_statistics_are_named(tmp_path, sigma, message):
 
 
 def test_small_sets_and_unlike_files_are_pointed_out(few, tmp_path):
-    from PIL import Image
-
     for path in few.iterdir():
         Image.open(path).resize((64, 64)).save(tmp_path / f"{path.stem}.jpg")
     notes = " ".join(stylediff.metrics(few, f"{tmp_path}/*.jpg", features="siglip").notes)
@@ -162,3 +160,9 @@ def test_the_command_names_what_is_dropped(run, day, night, tmp_path):
     assert "drops night" in done.stdout
     plain = json.loads(run("metrics", night, day, "--features", "siglip", "--json").stdout)
     assert plain == report | {"findings": [], "summary": plain["summary"]}
+
+
+def test_without_torch_the_error_names_the_features_that_work(few, empty_cache, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(StyleDiffError, match=r"torch extra.*--features siglip"):
+        stylediff.metrics(few, few)

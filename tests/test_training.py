@@ -15,10 +15,14 @@ from safetensors.torch import load_file, save_file
 
 import stylediff
 from stylediff import StyleDiffError
+from stylediff.axes.linear import Axes
+from stylediff.axes.words import Vocabulary
+from stylediff.stylegan.encoder import StepEncoder
 from stylediff.stylegan.files import load_model
 from stylediff.training import loop, perceptual
 from stylediff.training.adversarial import Adversarial
 from stylediff.training.discriminator import augment
+from stylediff.training.guide import choose_phrases
 from stylediff.training.inversion import Inversion
 from stylediff.training.joint import Joint
 from stylediff.training.plan import Machine, plan_encoder, plan_training
@@ -150,7 +154,6 @@ def test_unreadable_files_are_listed_and_no_network_is_needed(run, few, tmp_path
 @pytest.mark.parametrize("recipe", ["joint", "paper"])
 @pytest.mark.parametrize("resolution", [None, 32, 1024])
 def test_every_plan_keeps_the_frames_shape_and_fits_together(typical, recipe, resolution):
-    from stylediff.stylegan.encoder import StepEncoder
 
     for machine, minutes in (Machine("cpu", False), 10), (Machine("cuda", True), 10_000):
         plan = plan_training(recipe, resolution, typical, machine, minutes)
@@ -188,9 +191,6 @@ def test_a_model_in_format_1_still_opens(train, tmp_path):
 
 
 def test_a_phrase_that_repeats_an_earlier_one_gets_no_channel():
-    from stylediff.axes.linear import Axes
-    from stylediff.axes.words import Vocabulary
-    from stylediff.training.guide import choose_phrases
 
     directions = np.array([[1, 0, 0], [0.9, 0, 0.3], [0, 0.5, 0]])
     vocabulary = Vocabulary(Axes(["night", "moon", "bus"], directions), [""] * 3, directions, None, None)

@@ -61,7 +61,7 @@ class InceptionEncoder:
         return cached_array(f"models/{self._name}-classifier.npy", lambda: self._tensors()("fc.weight"))
 
     def _tensors(self) -> Callable[[str], Floats]:
-        return inception_weights.read_weights(self._weights or inception_weights.published_weights())
+        return inception_weights.read_weights(self._weights)
 
     def _load(self) -> Callable[[Floats], Floats]:
         if self._device:

@@ -48,9 +48,14 @@ def _unavailable(cause: str) -> StyleDiffError:
     )
 
 
-def read_weights(path: Path) -> Callable[[str], Floats]:
-    """No code in the file is run."""
-    require_extra("Inception", "torch")
+def read_weights(given: Path | None) -> Callable[[str], Floats]:
+    """Of the given file, or the published one. No code in it is run."""
+    try:
+        require_extra("Inception", "torch")
+    except StyleDiffError as error:
+        advice = "Its weights are then downloaded, or given as --weights FILE. Without torch, use --features siglip."
+        raise StyleDiffError(f"{error}. {advice}") from None
+    path = given or published_weights()
     import torch
     from safetensors.torch import load_file
 
