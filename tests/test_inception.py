@@ -152,8 +152,11 @@ def test_dinov2_follows_its_convention(tmp_path, published):
 
 def test_truncation_trades_diversity_for_fidelity(run, tmp_path):
     generator = write_nvidia_pickle(state_dict(golden("ada_64")[0]), tmp_path / "g.pkl")
-    stylediff.generate(generator, 80, tmp_path / "real", seed=9)
+    for path in stylediff.generate(generator, 80, tmp_path / "real", seed=9).paths:
+        Image.open(path).resize((128, 128), Image.Resampling.NEAREST).save(path)
+    (tmp_path / "real/empty.png").touch()
     done = run("sweep", "real", generator, "--features", "siglip", "--psi", "1,0.2", "--json")
+    assert "resolutions differ" not in done.stdout and "real/empty.png: empty file" in done.stderr
     narrow, full = json.loads(done.stdout)["levels"]
     assert narrow["density"] > full["density"]
     assert narrow["recall"] < full["recall"] - 0.3

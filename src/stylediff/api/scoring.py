@@ -16,6 +16,7 @@ from stylediff.embedding.npz import require_writable
 from stylediff.embedding.run import Effort, embed_listings
 from stylediff.encoders.choose import EncoderChoice
 from stylediff.encoders.restyle import model_file
+from stylediff.images.resized import resized
 from stylediff.images.sources import Listing, list_images
 from stylediff.report import saving, score_data, score_pages, score_sentences
 from stylediff.scoring.accumulator import Accumulator
@@ -155,6 +156,9 @@ def sweep(
     from stylediff.stylegan.samples import Samples
 
     generator, choice = load_model(path).ready(), FeatureChoice(features, weights, layer, resize)
+    if isinstance(content, Listing):
+        # Against larger images, the scores would measure the resolution and little else.
+        content = resized(content, Samples(generator, 1)[0].size)
     sides = load_sides([(name, content)], choice, Effort(sample, threads=threads))
     encoder, count = sides.encoder or choice.encoder(sides.sets[0].origin), n or min(len(sides.sets[0]), 2_000)
     levels, scores = tuple(sorted(set(map(float, psi)))), []

@@ -49,7 +49,7 @@ _KEEPING_SIZE = {_TURNS[2], _TURNS[3], _TURNS[4]}
 _STANDARD_TABLE_SUM = 3688
 
 # An image in memory may still be tied to its open file, and may be listed twice. A dataset may not expect threads.
-_reading_memory = threading.Lock()
+_reading_memory = threading.RLock()
 
 
 @dataclass(frozen=True)

@@ -27,13 +27,14 @@ class Listing:
     pictures: Sequence[Picture]
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     excluded: Mapping[int, str] = field(default_factory=dict)
+    original: "Listing | None" = None
 
     def __len__(self) -> int:
         return len(self.pictures)
 
     def name_of(self, index: int) -> str:
         """The file's path, or for an image without one its position."""
-        return picture if isinstance(picture := self.pictures[index], str) else str(index)
+        return picture if isinstance(picture := (self.original or self).pictures[index], str) else str(index)
 
 
 def list_images(source: Any) -> Listing:
