@@ -10,7 +10,6 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
-from tokenizers import Tokenizer, models, processors
 
 from stylediff import StyleDiffError
 from stylediff.encoders.checkpoint import Checkpoint
@@ -75,9 +74,17 @@ def write_tiny_model(folder, seed=0):
     (folder / "config.json").write_text(json.dumps(config))
     preprocessing = {"image_processor_type": "SiglipImageProcessor", "size": {"height": 56, "width": 56}}
     (folder / "preprocessor_config.json").write_text(json.dumps(preprocessing))
-    tokenizer = Tokenizer(models.BPE({token: index for index, token in enumerate(TOKENS)}, [], unk_token="<unk>"))
-    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
-    tokenizer.save(str(folder / "tokenizer.json"))
+    first, second = ({"Sequence": {"id": name, "type_id": 0}} for name in "AB")
+    ending = {
+        "type": "TemplateProcessing",
+        "single": [first, {"SpecialToken": {"id": "</s>", "type_id": 0}}],
+        "pair": [first, second],
+        "special_tokens": {"</s>": {"id": "</s>", "ids": [1], "tokens": ["</s>"]}},
+    }
+    vocabulary = {token: index for index, token in enumerate(TOKENS)}
+    model = {"type": "BPE", "unk_token": "<unk>", "vocab": vocabulary, "merges": []}
+    tokenizer = {"version": "1.0", "added_tokens": [], "post_processor": ending, "model": model}
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
     return folder
 
 

@@ -66,9 +66,11 @@ def encode_texts(checkpoint: Checkpoint, texts: Sequence[str]) -> Floats:
 
     length = checkpoint.tower("text").max_position_embeddings
     tokenizer = Tokenizer.from_file(str(checkpoint.file("tokenizer.json")))
-    tokenizer.enable_truncation(length)
-    tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>"))
-    tokens = np.array([encoding.ids for encoding in tokenizer.encode_batch(list(texts))], np.int64)
+    # The core installs version 1, which must be compiled. transformers still holds the torch extra below that.
+    reader: Any = getattr(tokenizer, "compile", lambda: tokenizer)()
+    # Each text ends in the token that is also its padding.
+    encoded = (list(reader.encode(text).ids) for text in texts)
+    tokens = np.array([(ids[: length - 1] + ids[-1:] * length)[:length] for ids in encoded], np.int64)
     session = _session(checkpoint, f"siglip-{checkpoint.digest}-text", grid=None, threads=0)
     batches = blocks(len(tokens), 8)
     batches_run = with_progress(batches, len(batches), "Reading phrases", "batches")
