@@ -90,7 +90,7 @@ def _connect() -> Iterator[sqlite3.Connection]:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(
-            sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+            sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
         ) as database:
             _prepare(database)
             yield database
