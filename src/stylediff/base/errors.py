@@ -10,3 +10,8 @@ def refuse_first(*problems: tuple[bool, str]) -> None:
     for applies, message in problems:
         if applies:
             raise StyleDiffError(message)
+
+
+def require_known_format(version: int, newest: int, subject: object) -> None:
+    if version > newest:
+        raise StyleDiffError(f"{subject} is in format {version}, from a newer stylediff. Upgrade to read it.")

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import passing_blocks
-from stylediff.base.errors import StyleDiffError
+from stylediff.base.errors import StyleDiffError, require_known_format
 from stylediff.base.files import replacing
+from stylediff.encoders.protocol import Origin
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -41,9 +42,12 @@ def read_about(arrays: Arrays, path: Path, newest: int) -> dict[str, Any]:
     """Empty for a file from another program."""
     with reading(path):
         about: dict[str, Any] = json.loads(arrays["stylediff"].item()) if "stylediff" in arrays else {}
-    if about.get("version", newest) > newest:
-        raise StyleDiffError(f"{path} is in format {about['version']}, from a newer stylediff. Upgrade to read it.")
+    require_known_format(about.get("version", newest), newest, path)
     return about
+
+
+def origin_in(about: dict[str, Any]) -> Origin | None:
+    return Origin(**about["encoder"]) if about.get("encoder") else None
 
 
 def require_writable(path: Path, kind: str) -> None:

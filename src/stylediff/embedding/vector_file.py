@@ -8,8 +8,7 @@ import numpy as np
 from stylediff.base.arrays import as_matrix, require_finite
 from stylediff.base.errors import StyleDiffError
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.npz import read_about, read_arrays, reading, write_arrays
-from stylediff.encoders.protocol import Origin
+from stylediff.embedding.npz import origin_in, read_about, read_arrays, reading, write_arrays
 from stylediff.images.storage import absolute
 
 VECTOR_SUFFIXES = frozenset({".npy", ".npz"})
@@ -56,5 +55,5 @@ def read_vectors(path: Path) -> Embedding:
         properties=arrays.get("properties") if about else None,
         columns=about.get("columns", {}),
         skipped=tuple(Skipped(**entry) for entry in about.get("skipped", ())),
-        origin=Origin(**about["encoder"]) if about.get("encoder") else None,
+        origin=origin_in(about),
     )

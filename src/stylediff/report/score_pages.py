@@ -8,6 +8,7 @@ from stylediff.report.html import example_thumbnails, render, thumbnails
 from stylediff.scoring.results import Scores, TruncationScores
 
 _SAMPLES_SHOWN = 8
+_ROLES = {"a": "Real", "b": "Generated"}
 
 
 def scores_page(scores: Scores) -> str:
@@ -16,11 +17,13 @@ def scores_page(scores: Scores) -> str:
     if isinstance(scores.real, Embedding):
         urls |= thumbnails("a", scores.real, (example.row for example in scores.least_covered))
     sides = {"a": scores.real, "b": scores.generated}
-    return render("scores.html", scores=scores, sides=sides, drawn=drawn, thumbnails=urls, words=score_sentences)
+    return render(
+        "scores.html", scores=scores, sides=sides, drawn=drawn, thumbnails=urls, words=score_sentences, roles=_ROLES
+    )
 
 
 def sweep_page(sweep: TruncationScores) -> str:
     made = [scores.generated for scores in sweep.scores if isinstance(scores.generated, Embedding)]
     samples = [list(thumbnails("b", side, range(len(side))[:_SAMPLES_SHOWN]).values()) for side in made]
     sides = {"a": sweep.scores[0].real, "b": replace(made[0], name=sweep.model)}
-    return render("sweep.html", sweep=sweep, sides=sides, samples=samples, words=score_sentences)
+    return render("sweep.html", sweep=sweep, sides=sides, samples=samples, words=score_sentences, roles=_ROLES)

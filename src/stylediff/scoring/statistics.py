@@ -9,7 +9,7 @@ from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.files import PathLike
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.npz import array_names, read_about, read_arrays, write_arrays
+from stylediff.embedding.npz import array_names, origin_in, read_about, read_arrays, write_arrays
 from stylediff.encoders.protocol import Origin
 from stylediff.stats.frechet import Gaussian, Moments
 
@@ -77,5 +77,5 @@ def read_statistics(path: Path) -> Statistics:
         (not np.isfinite([mean.sum(), covariance.sum()]).all(), f"{path} has NaN or infinite values."),
         (not symmetric or covariance.diagonal().min() < -1e-6, f"The sigma in {path} is not a covariance matrix."),
     )
-    origin = Origin(**about["encoder"]) if about.get("encoder") else None
+    origin = origin_in(about)
     return Statistics(str(path), mean.astype(np.float64), covariance.astype(np.float64), about.get("count"), origin)

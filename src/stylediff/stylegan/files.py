@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import nn
 
-from stylediff.base.errors import StyleDiffError
+from stylediff.base.errors import StyleDiffError, require_known_format
 from stylediff.base.files import replacing
 from stylediff.stylegan.encoder import EncoderShape, StepEncoder
 from stylediff.stylegan.generator import Generator, GeneratorShape
@@ -60,8 +60,7 @@ def _read_own(path: Path) -> Contents:
     if "stylediff" not in metadata:
         raise StyleDiffError("It is a safetensors file, but not a model that stylediff wrote.")
     about, tensors = json.loads(metadata["stylediff"]), load_file(path)
-    if about["version"] > FORMAT_VERSION:
-        raise StyleDiffError(f"It is in format {about['version']}, from a newer stylediff. Upgrade to read it.")
+    require_known_format(about["version"], FORMAT_VERSION, "It")
 
     generator, encoder = (
         {key.removeprefix(part): tensor for key, tensor in tensors.items() if key.startswith(part)}

@@ -8,7 +8,7 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 
-from stylediff.base.errors import StyleDiffError
+from stylediff.base.errors import StyleDiffError, require_known_format
 from stylediff.stylegan.files import save_tensors
 from stylediff.training.plan import Plan
 from stylediff.training.stage import Stage
@@ -44,8 +44,7 @@ def read_run(path: Path) -> Run:
             about = json.loads(file.metadata()["stylediff-training"])
     except (SafetensorError, KeyError, TypeError):
         raise StyleDiffError(f"{path} is damaged, or is not from stylediff. Give -o another folder.") from None
-    if (version := about.pop("version")) > FORMAT_VERSION:
-        raise StyleDiffError(f"{path} is in format {version}, from a newer stylediff. Upgrade to read it.")
+    require_known_format(about.pop("version"), FORMAT_VERSION, path)
     return Run(**about | {"plan": Plan.from_json(about["plan"])})
 
 
