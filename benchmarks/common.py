@@ -45,8 +45,8 @@ def labels(images):
     """Each 0/1 column, and each value of the other columns."""
     spelling = {name.lower(): name for name in NAMES}
     found = {}
-    for column, cells in images.columns.items():
-        cells = np.array(cells)
+    for column in images.columns:
+        cells = images.columns[column].cells
         if set(cells) <= {"0", "1"}:
             name = spelling.get(column, column)
             found[name] = Label(name, np.flatnonzero(cells == "1"), np.flatnonzero(cells == "0"), False)

@@ -43,10 +43,10 @@ def setups(folder):
     if "copies" in options.kinds:
         table = write_versions(images.paths[:ORIGINALS], options.work / f"{folder.name}-copies", near_copy, COPIES)
         copies = stylediff.embed(table)
-        yield "copies", copies, copies.columns["original"], None
+        yield "copies", copies, copies.columns["original"].cells.tolist(), None
     if "groups" in options.kinds and "group" in images.columns:
         images = grouped(folder)
-        yield "groups", images, images.columns["group"], "group"
+        yield "groups", images, images.columns["group"].cells.tolist(), "group"
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from pathlib import Path
 from common import arguments, print_row
 
 import stylediff
-from stylediff.images.decode import decode_picture
+from stylediff.data.decode import decode_item
+from stylediff.data.items import Item
 
 if __name__ == "__main__":
     for folder in arguments(__doc__).folders:
@@ -16,7 +17,7 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as work:
                 copies = [Path(work, f"{row}{suffix}") for row in range(len(originals))]
                 for path, copy in zip(originals.paths, copies, strict=True):
-                    decode_picture(path).pixels.save(copy)
+                    decode_item(Item(path)).pixels.save(copy)
                 cosines = (stylediff.embed(copies).vectors * originals.vectors).sum(axis=1)
             # A large JPEG is decoded at a reduced size, and its copy is not.
             jpeg = originals.properties["format"] == b"JPEG"

@@ -61,7 +61,7 @@ def driving(kitti, bdd, seed):
     for method in "auto", "endpoint", *BASELINES:
         space = FEATURES if method in BASELINES else "words"
         chosen = stylediff.select(kitti.paths, bdd.take(rows).paths, 10, method=method, space=space)
-        yield from ((method, bdd.columns["lighting"][rows[index]]) for index in chosen.indices)
+        yield from ((method, bdd.columns["lighting"].cells[rows[index]]) for index in chosen.indices)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from jobs import axes, commands, drift, encoder, scale, scores
 from jobs.timing import Photos
 
 from stylediff.base.arrays import random_order
-from stylediff.images.sources import list_images
+from stylediff.data.readers import read_table
 
 JOBS = [
     commands.start_up,
@@ -32,8 +32,8 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="4,000 photos or more, with their classes in a labels.csv")
     parser.add_argument("--jobs", nargs="+", choices=names, default=names)
     options = parser.parse_args()
-    listing = list_images(options.folder / "labels.csv")
-    photos = {listing.pictures[row]: listing.columns["label"][row] for row in random_order(len(listing))}
+    table = read_table(options.folder / "labels.csv")
+    photos = {table.name_of(row): str(table.columns["label"].cells[row]) for row in random_order(len(table))}
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"STYLEDIFF_CACHE": folder, "DO_NOT_TRACK": "1"}
         for job in (job for job in JOBS if job.__name__ in options.jobs):

@@ -43,7 +43,7 @@ def scenes(space, demo):
 
 def smile(space, celeba):
     faces = stylediff.embed(celeba / "all.csv", space=space)
-    people, smiling = np.array(faces.columns["group"]), labels(faces)["Smiling"]
+    people, smiling = faces.columns["group"].cells, labels(faces)["Smiling"]
     for seed in range(options.seeds):
         rng = np.random.default_rng(seed)
         in_a = np.isin(people, rng.permutation(np.unique(people))[::2])

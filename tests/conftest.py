@@ -12,9 +12,9 @@ import pytest
 from safetensors.numpy import save_file
 
 from stylediff import StyleDiffError
+from stylediff.data import storage
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.siglip import SiglipEncoder
-from stylediff.images import storage
 from stylediff.scenes import render, sample_scenes
 
 # The core's tests run without the extras.

@@ -11,12 +11,12 @@ from PIL import Image
 import stylediff
 from stylediff.axes.words import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.base.arrays import unit_rows
-from stylediff.embedding.run import Effort, embed_listings
+from stylediff.data.readers import read_table
+from stylediff.embedding.run import Effort, embed_tables
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
 from stylediff.encoders.runtime import open_session
 from stylediff.encoders.siglip import SiglipEncoder, encode_texts
 from stylediff.encoders.siglip_graph import token_layout, vision_graph
-from stylediff.images.sources import list_images
 from stylediff.scenes import render, sample_scenes
 
 try:
@@ -71,7 +71,7 @@ def test_a_vector_depends_on_neither_batch_nor_threads(folder, tmp_path, monkeyp
 @pytest.mark.parametrize("detail", ["fast", "full"])
 def test_half_precision_agrees_with_the_cpu_path_and_is_kept_apart(folder, detail):
     encoder = SiglipEncoder(Checkpoint(folder), detail, half=True)
-    [half] = embed_listings([("half", list_images(PICTURES[:2]))], encoder, Effort())
+    [half] = embed_tables([read_table(PICTURES[:2])], encoder, Effort())
     usual = stylediff.embed(PICTURES[:2], model=folder, detail=detail)
     assert 0.95 < (half.vectors * usual.vectors).sum(axis=1).min() < 1 - 1e-6
     with pytest.raises(stylediff.StyleDiffError, match="same kind of device"):

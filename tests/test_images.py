@@ -6,9 +6,9 @@ from PIL import Image, ImageCms, ImageFilter
 from pillow_heif import register_heif_opener
 
 import stylediff
-from stylediff.images.decode import decode
-from stylediff.images.picture import UnreadableImage
-from stylediff.images.properties import is_featureless, measure
+from stylediff.data.decode import decode
+from stylediff.data.media import UnreadableImage
+from stylediff.data.properties import is_featureless, measure
 from stylediff.scenes import Scene, render
 
 register_heif_opener()

@@ -44,7 +44,7 @@ def test_a_vector_file(scenes, night):
     stored, fresh = stylediff.embed(RELEASED / "vectors.npz"), stylediff.embed(scenes)
     assert stored.paths == [f"/data/scenes/{os.path.basename(path)}" for path in fresh.paths]
     assert [(entry.path, entry.reason) for entry in stored.skipped] == [("/data/scenes/empty.png", "empty file")]
-    assert list(stored.columns["camera"]) == ["0", "1", "2"] * 10
+    assert stored.columns["camera"].cells.tolist() == ["0", "1", "2"] * 10
     assert stored.properties["width"].tolist() == [128] * 30
     assert (stored.vectors * fresh.vectors).sum(axis=1).min() > 0.999
     assert stylediff.compare(RELEASED / "vectors.npz", night).verdict == "differs"

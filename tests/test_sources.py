@@ -13,7 +13,7 @@ from PIL import Image
 
 import stylediff
 from stylediff import StyleDiffError
-from stylediff.images.sources import list_images
+from stylediff.data.readers import read_table
 
 NAMES = ["a, b.JPEG", 'say "x".png', "two\nlines.png", "深い/ночь.jpg", "=1+1.png", "[1].png", "scraped.php", "none"]
 
@@ -39,7 +39,7 @@ def test_any_name_works_and_no_file_counts_twice(few, tmp_path):
     assert [entry.reason for entry in result.skipped] == ["no such file or directory", "not a regular file"]
 
     table = stylediff.select(few, root, len(NAMES)).save(tmp_path).with_suffix(".csv")
-    assert sorted(list_images(table).pictures) == sorted(result.paths)
+    assert sorted(item.media for item in read_table(table).items) == sorted(result.paths)
 
 
 def test_a_csv_that_we_write_holds_no_formula(few, tmp_path, monkeypatch):
@@ -63,9 +63,11 @@ def test_a_csv_that_we_write_holds_no_formula(few, tmp_path, monkeypatch):
 )
 def test_lists_are_relative_to_themselves(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
-    listing = list_images(tmp_path / name)
-    assert listing.pictures == [str(tmp_path / "a, b.jpg"), str(tmp_path / "sub/é.jpg")]
-    assert listing.columns == ({"group": ["1", "2"]} if "group" in text.lower() else {})
+    table = read_table(tmp_path / name)
+    assert [item.media for item in table.items] == [str(tmp_path / "a, b.jpg"), str(tmp_path / "sub/é.jpg")]
+    assert {heading: column.cells.tolist() for heading, column in table.columns.items()} == (
+        {"group": ["1", "2"]} if "group" in text.lower() else {}
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,7 +84,7 @@ def test_lists_are_relative_to_themselves(tmp_path, name, text):
 def test_a_bad_source_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(StyleDiffError, match=message):
-        list_images(tmp_path / name)
+        read_table(tmp_path / name)
 
 
 def test_a_file_listed_twice_counts_once(few):
@@ -90,6 +92,7 @@ def test_a_file_listed_twice_counts_once(few):
     (few / "list.txt").write_text(f"{first}\n./{first}\n{second}")
     result = stylediff.embed(few / "list.txt")
     assert (result.indices.tolist(), [entry.reason for entry in result.skipped]) == ([0, 2], ["listed twice"])
+    assert not result.skipped[0].unreadable
 
 
 def test_many_skipped_files_are_said_loudly(run, few, tmp_path):
@@ -119,7 +122,7 @@ def test_shards_and_globs(few, tmp_path):
     for source in shards, shards / "*.tar", shards / "part-{000..003}.tar", few / "*.png", tmp_path / "**/*.png":
         assert same_vectors(source, few)
     with pytest.raises(StyleDiffError, match="Nothing matches"):
-        list_images(few / "*.gif")
+        read_table(few / "*.gif")
 
 
 def test_a_rewritten_archive_is_not_served_stale(few, tmp_path, encoded):

@@ -1,6 +1,7 @@
 """The distance on every axis, and picks."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from common import print_row
@@ -47,7 +48,7 @@ def plain_kcenter(dev, real, k):
 def selection(photos, work):
     images, rng = photos.embedded(), np.random.default_rng(0)
     dev, real = (
-        stylediff.Embedding("set", mixtures(images, 500, share, rng), np.arange(500), origin=images.origin)
+        replace(stylediff.Embedding.of_vectors(mixtures(images, 500, share, rng), "set"), origin=images.origin)
         for share in (0.3, 0.7)
     )
     ours, theirs = (

@@ -45,7 +45,7 @@ def drift(photos, work):
         alarms = [f"{sum(detect(*pair) for pair in pairs)} of {RUNS}" for pairs in splits.values()]
         print_row(name, *alarms, f"{(time.perf_counter() - start) / RUNS / len(SHARES):.3f} s")
 
-    a, b = (stylediff.Embedding("set", mixtures(images, 5000, share, rng), np.arange(5000)) for share in (0.4, 0.5))
+    a, b = (stylediff.Embedding.of_vectors(mixtures(images, 5000, share, rng), "set") for share in (0.4, 0.5))
     _, ours, *peers = detectors().items()
     took = seconds(lambda: ours[1](a, b))
     for name, detect in peers:

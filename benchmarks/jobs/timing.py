@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -81,5 +82,5 @@ def stored_mixtures(images, count, share, path):
     from stylediff.embedding.vector_file import write_vectors
 
     vectors = mixtures(images, count, share, np.random.default_rng(count))
-    write_vectors(stylediff.Embedding(path.stem, vectors, np.arange(count), origin=images.origin), path)
+    write_vectors(replace(stylediff.Embedding.of_vectors(vectors, path.stem), origin=images.origin), path)
     return path

@@ -7,9 +7,8 @@ from typing import Any
 from stylediff.api.reported import Reported
 from stylediff.axes.reader import available_words
 from stylediff.axes.space import Space, build_space
-from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
-from stylediff.covering.copy import copy_files
+from stylediff.covering.copy import copy_items
 from stylediff.covering.cover import Request, cover
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
@@ -55,9 +54,7 @@ class Selection(Reported, Cover):
 
     def copy_to(self, folder: PathLike) -> list[Path]:
         """Copy the picked files, overwriting nothing, and return the copies' paths."""
-        if not self.real.pictures or not all(isinstance(self.real.pictures[pick.row], str) for pick in self.picks):
-            raise StyleDiffError(f"{self.real.name} has no files to copy. Use the picks' indices instead.")
-        return copy_files(self.paths, Path(folder))
+        return copy_items(self.real.table.take([pick.row for pick in self.picks]), Path(folder))
 
     def __str__(self) -> str:
         return sentences.cover_headline(self)

@@ -10,14 +10,15 @@ from stylediff.api.reported import Reported
 from stylediff.axes.reader import available_words
 from stylediff.base.errors import refuse_first
 from stylediff.base.files import PathLike
+from stylediff.data.items import Table
+from stylediff.data.readers import read_table
+from stylediff.data.resized import resized
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import Source
 from stylediff.embedding.npz import require_writable
-from stylediff.embedding.run import Effort, embed_listings
+from stylediff.embedding.run import Effort, embed_tables
 from stylediff.encoders.choose import EncoderChoice
 from stylediff.encoders.restyle import model_file
-from stylediff.images.resized import resized
-from stylediff.images.sources import Listing, list_images
 from stylediff.report import saving, score_data, score_pages, score_sentences
 from stylediff.scoring.accumulator import Accumulator
 from stylediff.scoring.explain import explain as explained
@@ -89,7 +90,7 @@ def metrics(
     saving.require_ours(out, Metrics.files)
     choice = FeatureChoice(features, weights or (model if features == "siglip" else None), layer, resize)
     scores = score(load_sides(opened, choice, effort), wanted, k)
-    pictured = [side for side in (scores.real, scores.generated) if isinstance(side, Embedding) and side.pictures]
+    pictured = [side for side in (scores.real, scores.generated) if isinstance(side, Embedding) and side.table.items]
     if (out is not None if explain is None else explain) and len(pictured) == 2:
         reader = EncoderChoice(model=choice.weights if features == "siglip" else model)
         if words := available_words(reader, "The difference is not named."):
@@ -146,24 +147,24 @@ def sweep(
         (seed < 0 or (n is not None and n <= k), f"--seed must be 0 or more, and -n more than k = {k}."),
     )
     wanted, path = chosen_scores("fid,kid,prdc", k), model_file(Path(model))
-    name, content = open_side(real, "the real set")
+    content = open_side(real, "the real set")
     refuse_first(
-        (isinstance(content, Statistics), f"{name} holds statistics, and precision and recall need images."),
-        (not isinstance(content, Listing) and not content.origin, f"{name} holds features of unknown origin."),
+        (isinstance(content, Statistics), f"{content.name} holds statistics, and precision and recall need images."),
+        (not isinstance(content, Table) and not content.origin, f"{content.name} holds features of unknown origin."),
     )
     saving.require_ours(out, Sweep.files)
     from stylediff.stylegan.files import load_model
     from stylediff.stylegan.samples import Samples
 
     generator, choice = load_model(path).ready(), FeatureChoice(features, weights, layer, resize)
-    if isinstance(content, Listing):
+    if isinstance(content, Table):
         # Against larger images, the scores would measure the resolution and little else.
         content = resized(content, Samples(generator, 1)[0].size)
-    sides = load_sides([(name, content)], choice, Effort(sample, threads=threads))
+    sides = load_sides([content], choice, Effort(sample, threads=threads))
     encoder, count = sides.encoder or choice.encoder(sides.sets[0].origin), n or min(len(sides.sets[0]), 2_000)
     levels, scores = tuple(sorted(set(map(float, psi)))), []
     for level in levels:
-        samples = f"psi {level:g}", list_images(Samples(generator, count, seed, level))
-        made = embed_listings([samples], encoder, Effort(threads=threads))
+        samples = read_table(Samples(generator, count, seed, level), f"psi {level:g}")
+        made = embed_tables([samples], encoder, Effort(threads=threads))
         scores.append(score(replace(sides, sets=[*sides.sets, *made]), wanted, k))
     return Sweep(str(model), levels, tuple(scores)).saved_in(out)

@@ -68,7 +68,7 @@ def train(
         (recipe == "joint" and generator is not None, "--generator trains an encoder alone. Leave out --recipe."),
     )
     require_extra("Training", "torch")
-    listings = [open_images(source, f"source {number}") for number, source in enumerate(sources, 1)]
+    tables = [open_images(source, f"source {number}") for number, source in enumerate(sources, 1)]
     folder, given = Path(out).expanduser(), model_file(Path(generator)) if generator else None
 
     import torch
@@ -80,7 +80,7 @@ def train(
     from stylediff.training.pictures import TrainingSet, open_frames
     from stylediff.training.plan import Machine, plan_encoder, plan_training
 
-    images, machine, budget = TrainingSet(listings), Machine.find(), Budget(minutes, steps)
+    images, machine, budget = TrainingSet(tables), Machine.find(), Budget(minutes, steps)
     inputs = images.identity() + (content_digest(given) if given else "")
     frozen = load_model(given).generator if given else None
     if (folder / CHECKPOINT).exists():

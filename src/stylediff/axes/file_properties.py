@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 
 from stylediff.base.arrays import Floats
-from stylediff.images.decode import FORMATS
-from stylediff.images.properties import Properties
+from stylediff.data.decode import FORMATS
+from stylediff.data.properties import Properties
 
 FORMAT_SUFFIX = " format"
 # Content can move these; it cannot move the others.

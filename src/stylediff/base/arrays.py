@@ -37,6 +37,16 @@ def random_rows(count: int, at_most: int | None) -> Indices:
     return np.sort(random_order(count)[:at_most])
 
 
+def as_rows(rows: ArrayLike, count: int) -> Indices:
+    """Row numbers, from row numbers or from a boolean mask over `count` rows."""
+    chosen = np.asarray(rows)
+    if chosen.dtype.kind != "b":
+        return chosen.astype(np.intp, copy=False)
+    if chosen.shape != (count,):
+        raise StyleDiffError(f"A mask needs one value for each of the {count:,} rows, but has shape {chosen.shape}.")
+    return np.flatnonzero(chosen)
+
+
 def as_array(values: Any) -> NDArray[Any]:
     """Also of a torch tensor on any device, in any precision, or in a graph."""
     if hasattr(values, "detach"):

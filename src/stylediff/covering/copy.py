@@ -1,19 +1,25 @@
 """Copies picked files into one folder."""
 
-from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from stylediff.base.errors import StyleDiffError
-from stylediff.images.picture import UnreadableImage
-from stylediff.images.storage import read_file
+from stylediff.data.items import Table
+from stylediff.data.media import UnreadableImage
+from stylediff.data.storage import read_file
 
 
-def copy_files(paths: Sequence[str], folder: Path) -> list[Path]:
-    """Overwrites nothing: a name that is taken gets a number, and a copy left by an earlier run is reused."""
+def copy_items(picked: Table, folder: Path) -> list[Path]:
+    """Overwrites nothing: a name that is taken gets a number, and a copy left by an earlier run is reused.
+
+    The regions of one file give one copy of the whole file.
+    """
+    files = [picked.file_of(row) for row in range(len(picked))]
+    if None in files:
+        raise StyleDiffError(f"{picked.name} has no files to copy. Use the picks' indices instead.")
     folder.mkdir(parents=True, exist_ok=True)
     copies: dict[Path, None] = {}
-    for path in paths:
+    for path in filter(None, dict.fromkeys(files)):
         try:
             source, content = Path(path), read_file(path)
         except UnreadableImage as reason:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from stylediff.base.arrays import Floats, Mask, blocks, random_rows
+from stylediff.data.properties import is_featureless
 from stylediff.embedding.embedded import Embedding
-from stylediff.images.properties import is_featureless
 from stylediff.stats.neighbours import nearest, squared_lengths
 
 # Where more than this share looks like noise, it is what the data is: fabric, gravel, a field from above.

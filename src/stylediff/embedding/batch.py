@@ -4,15 +4,25 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
+from stylediff.data.decode import Decoded, decode, decode_item
+from stylediff.data.items import Item, Region
+from stylediff.data.media import UnreadableImage
+from stylediff.data.properties import measure
+from stylediff.data.storage import is_remote, read_file, stamp
 from stylediff.embedding.cache import Entry, VectorCache
 from stylediff.encoders.protocol import Encoder
-from stylediff.images.decode import Decoded, decode, decode_picture
-from stylediff.images.picture import Picture, UnreadableImage
-from stylediff.images.properties import measure
-from stylediff.images.storage import is_remote, read_file, stamp
 
-Content = bytes | Decoded
+
+class Encoded(NamedTuple):
+    """A file's bytes, and the part of its image to embed."""
+
+    content: bytes
+    region: Region | None
+
+
+Content = Encoded | Decoded
 Outcome = Entry | str
 """An image's entry, or the reason to skip it."""
 
@@ -34,7 +44,11 @@ def compute(encoder: Encoder, contents: Sequence[Content]) -> list[Outcome]:
     prepared, records = [], list[bytes | str]()
     for content in contents:
         try:
-            image = content if isinstance(content, Decoded) else decode(content, encoder.decode_size)
+            image = (
+                content
+                if isinstance(content, Decoded)
+                else decode(content.content, encoder.decode_size, content.region)
+            )
         except UnreadableImage as reason:
             records.append(str(reason))
         else:
@@ -44,17 +58,17 @@ def compute(encoder: Encoder, contents: Sequence[Content]) -> list[Outcome]:
     return [record if isinstance(record, str) else Entry(next(vectors).tobytes(), record) for record in records]
 
 
-def cached_entry(picture: Picture, cache: VectorCache) -> Entry | None:
+def cached_entry(item: Item, cache: VectorCache) -> Entry | None:
     """Of a local file that has not changed since it was read."""
-    return cache.by_path(picture, stamp(picture)) if isinstance(picture, str) and not is_remote(picture) else None
+    return cache.by_path(str(item.name), stamp(file)) if (file := item.file) and not is_remote(file) else None
 
 
-def embed_batch(pictures: Sequence[Picture], executor: Executor, cache: VectorCache) -> list[Outcome]:
+def embed_batch(items: Sequence[Item], executor: Executor, cache: VectorCache) -> list[Outcome]:
     outcomes: dict[int, Outcome] = {}
     new: dict[int, tuple[bytes, Content]] = {}
-    for row, picture in enumerate(pictures):
+    for row, item in enumerate(items):
         try:
-            found: Outcome | tuple[bytes, Content] = _look_up(picture, cache)
+            found: Outcome | tuple[bytes, Content] = _look_up(item, cache)
         except UnreadableImage as reason:
             found = str(reason)
         if isinstance(found, Entry | str):
@@ -66,20 +80,21 @@ def embed_batch(pictures: Sequence[Picture], executor: Executor, cache: VectorCa
         outcomes[row] = outcome
         if isinstance(outcome, Entry):
             cache.add(digest, outcome)
-    return [outcomes[row] for row in range(len(pictures))]
+    return [outcomes[row] for row in range(len(items))]
 
 
-def _look_up(picture: Picture, cache: VectorCache) -> Entry | tuple[bytes, Content]:
+def _look_up(item: Item, cache: VectorCache) -> Entry | tuple[bytes, Content]:
     """Its entry, or else its digest and content."""
     content: Content
-    if isinstance(picture, str):
-        before = stamp(picture)
-        if entry := cache.by_path(picture, before):
+    if item.file is not None:
+        name, before = str(item.name), stamp(item.file)
+        if entry := cache.by_path(name, before):
             return entry
-        digest = hashlib.sha256(content := read_file(picture)).digest()
-        cache.note_content(picture, before, digest)
+        content = Encoded(read_file(item.file), item.region)
+        digest = hashlib.sha256(content.content).digest() + (item.region.fragment.encode() if item.region else b"")
+        cache.note_content(name, before, digest)
     else:
-        content = decode_picture(picture)
+        content = decode_item(item)
         facts = f"{content.width} {content.height} {content.format} {content.jpeg_quality}"
         digest = hashlib.sha256(facts.encode() + content.pixels.tobytes()).digest()
     return cache.by_content(digest) or (digest, content)

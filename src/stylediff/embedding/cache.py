@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import cache_folder
-from stylediff.images.properties import PROPERTIES
-from stylediff.images.storage import absolute
+from stylediff.data.properties import PROPERTIES
+from stylediff.data.storage import absolute
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

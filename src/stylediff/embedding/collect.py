@@ -11,12 +11,11 @@ from stylediff.base.arrays import Indices, random_order
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import scratch_file
 from stylediff.base.progress import tell
+from stylediff.data.items import Table
+from stylediff.data.properties import PROPERTIES
 from stylediff.embedding.batch import Outcome
 from stylediff.embedding.embedded import Embedding, Skipped
 from stylediff.encoders.protocol import Origin
-from stylediff.images.picture import Picture
-from stylediff.images.properties import PROPERTIES
-from stylediff.images.sources import Listing
 
 # A map holds a file open, and a program may keep thousands of small sets.
 _LEAST_MAPPED = 2**23
@@ -25,28 +24,24 @@ _LEAST_MAPPED = 2**23
 class Collector:
     """Rows are the sampled images in the source's order. `order` lists them in the order of their turns."""
 
-    def __init__(self, name: str, listing: Listing, sample: int | None, files: tuple[IO[bytes], IO[bytes]]) -> None:
-        self.name, self._listing, self._files = name, listing, files
-        chosen = random_order(len(listing))[:sample]
-        self._indices = np.sort(chosen)
-        self.order = np.searchsorted(self._indices, chosen)
+    def __init__(self, table: Table, sample: int | None, files: tuple[IO[bytes], IO[bytes]]) -> None:
+        chosen = random_order(len(table))[:sample]
+        self.table, self._files = table.take(np.sort(chosen)), files
+        self.order = np.searchsorted(np.sort(chosen), chosen)
         self._settled = np.zeros(len(chosen), bool)
         self._reasons: dict[int, str] = {}
         self._sizes = 0, 0
-        for row in np.flatnonzero(np.isin(self._indices, list(listing.excluded))).tolist():
-            self.put(row, listing.excluded[self._indices[row]])
+        for row, reason in self.table.excluded.items():
+            self.put(row, reason)
 
     @classmethod
     @contextmanager
-    def open(cls, name: str, listing: Listing, sample: int | None) -> Iterator["Collector"]:
+    def open(cls, table: Table, sample: int | None) -> Iterator["Collector"]:
         with scratch_file() as vectors, scratch_file() as properties:
-            yield cls(name, listing, sample, (vectors, properties))
+            yield cls(table, sample, (vectors, properties))
 
     def __len__(self) -> int:
-        return len(self._indices)
-
-    def picture(self, row: int) -> Picture:
-        return self._listing.pictures[int(self._indices[row])]
+        return len(self.table)
 
     def lacks(self, row: int) -> bool:
         return not self._settled[row]
@@ -68,25 +63,17 @@ class Collector:
         """Up to the first turn that was not reached: what the cache held beyond it need not be a random sample."""
         reached = np.sort(self.order[: self.missing_turns().min(initial=len(self))])
         if len(reached) < len(self):
-            tell(f"Time is up: using {len(reached):,} random images of the {len(self):,} in {self.name}.")
+            tell(f"Time is up: using {len(reached):,} random images of the {len(self):,} in {self.table.name}.")
         failed = np.isin(reached, list(self._reasons))
-        names = (self._listing.name_of(self._indices[row]) for row in reached[failed])
-        skipped = tuple(Skipped(name, self._reasons[row]) for name, row in zip(names, reached[failed], strict=True))
+        skipped = tuple(Skipped(self.table.name_of(row), self._reasons[row]) for row in reached[failed].tolist())
         if failed.all():
             raise StyleDiffError(
-                f"No image in {self.name} can be read. The first is {skipped[0].path}: {skipped[0].reason}."
+                f"No image in {self.table.name} can be read. The first is {skipped[0].path}: {skipped[0].reason}."
             )
-        rows, indices = reached[~failed], self._indices[reached[~failed]]
+        rows = reached[~failed]
         vectors, properties = (_packed(*pair, rows) for pair in zip(self._files, self._sizes, strict=True))
         return Embedding(
-            name=self.name,
-            vectors=vectors.view(np.float32),
-            indices=indices,
-            pictures=[self._listing.pictures[index] for index in indices],
-            properties=properties.view(PROPERTIES)[:, 0],
-            columns={column: [cells[index] for index in indices] for column, cells in self._listing.columns.items()},
-            skipped=skipped,
-            origin=origin,
+            self.table.take(rows), vectors.view(np.float32), properties.view(PROPERTIES)[:, 0], skipped, origin
         )
 
 

@@ -1,22 +1,27 @@
 """A set of images as vectors, with what is known about each image."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stylediff.base.arrays import Floats, Indices, as_matrix, require_finite
+from stylediff.base.arrays import Floats, Indices, as_matrix, as_rows, require_finite
+from stylediff.data.items import LISTED_TWICE, Column, Table
+from stylediff.data.properties import Properties
 from stylediff.encoders.protocol import Origin
-from stylediff.images.picture import Picture
-from stylediff.images.properties import Properties
 
 
 @dataclass(frozen=True)
 class Skipped:
     path: str
     reason: str
+
+    @property
+    def unreadable(self) -> bool:
+        """False for a sound file that its list merely repeats."""
+        return self.reason != LISTED_TWICE
 
 
 class CountedSet(Protocol):
@@ -33,14 +38,11 @@ class CountedSet(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
-    """Row i of `vectors` is the image `paths[i]`, which was entry `indices[i]` of its source."""
+    """Row i of `vectors` and of `properties` is row i of `table`."""
 
-    name: str
+    table: Table
     vectors: Floats
-    indices: Indices
-    pictures: Sequence[Picture] | None = None
     properties: Properties | None = None
-    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     skipped: tuple[Skipped, ...] = ()
     origin: Origin | None = None
 
@@ -48,7 +50,7 @@ class Embedding:
     def of_vectors(cls, values: ArrayLike, name: str) -> "Embedding":
         vectors = as_matrix(values, name)
         require_finite(vectors, name)
-        return cls(name, vectors, np.arange(len(vectors)))
+        return cls(Table(name, None, np.arange(len(vectors))), vectors)
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -58,23 +60,30 @@ class Embedding:
         return f"Embedding({self.name}: {len(self):,} x {self.vectors.shape[1]}, {origin}, {len(self.skipped)} skipped)"
 
     @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def indices(self) -> Indices:
+        """Each row's position in its source."""
+        return self.table.positions
+
+    @property
+    def columns(self) -> Mapping[str, Column]:
+        return self.table.columns
+
+    @property
     def paths(self) -> list[str]:
         return [self.path(row) for row in range(len(self))]
 
     def path(self, row: int) -> str:
         """The file's path, or for an image without one its position in the source."""
-        return picture if self.pictures and isinstance(picture := self.pictures[row], str) else str(self.indices[row])
+        return self.table.name_of(row)
 
-    def take(self, rows: Sequence[int] | Indices) -> "Embedding":
-        """The subset in these rows."""
-        rows = np.asarray(rows, np.intp)
-        if np.array_equal(rows, np.arange(len(self))):
+    def take(self, rows: ArrayLike) -> "Embedding":
+        """The subset in these rows, given as numbers or as a boolean mask."""
+        chosen = as_rows(rows, len(self))
+        if np.array_equal(chosen, np.arange(len(self))):
             return self
-        return replace(
-            self,
-            vectors=self.vectors[rows],
-            indices=self.indices[rows],
-            pictures=None if self.pictures is None else [self.pictures[row] for row in rows],
-            properties=None if self.properties is None else self.properties[rows],
-            columns={name: [cells[row] for row in rows] for name, cells in self.columns.items()},
-        )
+        properties = None if self.properties is None else self.properties[chosen]
+        return replace(self, table=self.table.take(chosen), vectors=self.vectors[chosen], properties=properties)

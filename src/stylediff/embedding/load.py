@@ -7,56 +7,60 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
 from stylediff.base.arrays import as_array, random_rows, require_same_width
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
+from stylediff.data.items import Table
+from stylediff.data.readers import read_table
+from stylediff.data.storage import is_remote
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.run import Effort, embed_listings
+from stylediff.embedding.run import Effort, embed_tables
 from stylediff.embedding.vector_file import VECTOR_SUFFIXES, read_vectors
 from stylediff.encoders.choose import EncoderChoice
 from stylediff.encoders.protocol import Encoder
-from stylediff.images.sources import Listing, list_images
-from stylediff.images.storage import is_remote
 
 Source = PathLike | Embedding | Iterable[PathLike | Image.Image] | ArrayLike
+Opened = Embedding | Table
+"""A set that is embedded already, or one whose images are listed."""
 
 
-def open_source(source: Any, label: str) -> tuple[str, Embedding | Listing]:
-    """Its name and content. Quick: no image is read yet."""
+def open_source(source: Any, label: str) -> Opened:
+    """Quick: no image is read yet. `label` names a source that has no path."""
     if isinstance(source, Embedding):
-        return source.name, replace(source, indices=np.arange(len(source)))
+        return replace(source, table=source.table.renumbered())
     if isinstance(source, str | os.PathLike):
         name = os.path.expanduser(os.fspath(source))
         stored = Path(name).suffix.lower() in VECTOR_SUFFIXES
         if stored and is_remote(name):
             raise StyleDiffError(f"Vectors are read from local files only. Download {name} first.")
-        return name, read_vectors(Path(name)) if stored and os.path.isfile(name) else list_images(name)
-    return label, Embedding.of_vectors(source, label) if _holds_vectors(source) else list_images(source)
+        return read_vectors(Path(name)) if stored and os.path.isfile(name) else read_table(name)
+    return Embedding.of_vectors(source, label) if _holds_vectors(source) else read_table(source, label)
 
 
-def open_images(source: Any, label: str) -> tuple[str, Listing]:
+def table_of(opened: Opened) -> Table:
+    return opened.table if isinstance(opened, Embedding) else opened
+
+
+def open_images(source: Any, label: str) -> Table:
     """For work that needs the pixels. A vector file stands for the images that it was made from."""
-    name, content = open_source(source, label)
-    if content.pictures is None:
-        raise StyleDiffError(f"{name} holds vectors, and this needs images.")
-    return name, content if isinstance(content, Listing) else Listing(content.pictures)
+    table = table_of(open_source(source, label))
+    if table.items is None:
+        raise StyleDiffError(f"{table.name} holds vectors, and this needs images.")
+    return table
 
 
-def expected_shape(opened: Sequence[tuple[str, Embedding | Listing]], sample: int | None) -> list[int]:
+def expected_shape(opened: Sequence[Opened], sample: int | None) -> list[int]:
     """Each set's number of images, then the vectors' width: the default encoder's, until one is known."""
-    widths = [content.vectors.shape[1] for _, content in opened if isinstance(content, Embedding)]
-    return [*(min(len(content), sample or len(content)) for _, content in opened), widths[0] if widths else 768]
+    widths = [content.vectors.shape[1] for content in opened if isinstance(content, Embedding)]
+    return [*(min(len(content), sample or len(content)) for content in opened), widths[0] if widths else 768]
 
 
-def embed_opened(
-    opened: Sequence[tuple[str, Embedding | Listing]], choice: EncoderChoice, effort: Effort
-) -> list[Embedding]:
+def embed_opened(opened: Sequence[Opened], choice: EncoderChoice, effort: Effort) -> list[Embedding]:
     """Vectors that different encoders made are refused. Beside bare vectors, all count as bare."""
-    stored = [content for _, content in opened if isinstance(content, Embedding)]
+    stored = [content for content in opened if isinstance(content, Embedding)]
     if len(stored) == len(opened) and choice == EncoderChoice():
         encoder = None
     else:
@@ -69,14 +73,12 @@ def embed_opened(
     return sets
 
 
-def embed_with(
-    opened: Sequence[tuple[str, Embedding | Listing]], encoder: Encoder | None, effort: Effort
-) -> list[Embedding]:
-    listings = [(name, content) for name, content in opened if isinstance(content, Listing)]
-    embedded = iter(embed_listings(listings, encoder, effort) if listings and encoder else ())
+def embed_with(opened: Sequence[Opened], encoder: Encoder | None, effort: Effort) -> list[Embedding]:
+    tables = [content for content in opened if isinstance(content, Table)]
+    embedded = iter(embed_tables(tables, encoder, effort) if tables and encoder else ())
     return [
         content.take(random_rows(len(content), effort.sample)) if isinstance(content, Embedding) else next(embedded)
-        for _, content in opened
+        for content in opened
     ]
 
 

@@ -14,14 +14,14 @@ from stylediff.base.arrays import blocks
 from stylediff.base.errors import refuse_first
 from stylediff.base.progress import tell, with_progress
 from stylediff.base.threads import threaded_map, usable_cores
+from stylediff.data.items import Table
+from stylediff.data.storage import is_remote
 from stylediff.embedding.batch import Executor, Outcome, cached_entry, embed_batch, local_executor
 from stylediff.embedding.cache import DamagedCache, VectorCache, open_cache
 from stylediff.embedding.cluster import cluster_executor
 from stylediff.embedding.collect import Collector
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.protocol import Encoder
-from stylediff.images.sources import Listing
-from stylediff.images.storage import is_remote
 
 Step = TypeVar("Step")
 
@@ -50,25 +50,25 @@ class Effort:
         )
 
 
-def embed_listings(listings: Sequence[tuple[str, Listing]], encoder: Encoder, effort: Effort) -> list[Embedding]:
+def embed_tables(tables: Sequence[Table], encoder: Encoder, effort: Effort) -> list[Embedding]:
     """Images that cannot be read are skipped and listed."""
     try:
-        return _embed(listings, encoder, effort)
+        return _embed(tables, encoder, effort)
     except DamagedCache:
-        return _embed(listings, encoder, effort)
+        return _embed(tables, encoder, effort)
 
 
-def _embed(listings: Sequence[tuple[str, Listing]], encoder: Encoder, effort: Effort) -> list[Embedding]:
+def _embed(tables: Sequence[Table], encoder: Encoder, effort: Effort) -> list[Embedding]:
     with ExitStack() as stack:
         cache = stack.enter_context(open_cache(encoder.origin.key))
-        sides = [stack.enter_context(Collector.open(*named, effort.sample)) for named in listings]
+        sides = [stack.enter_context(Collector.open(table, effort.sample)) for table in tables]
         for side in sides:
             for row in range(len(side)):
-                if side.lacks(row) and (entry := cached_entry(side.picture(row), cache)):
+                if side.lacks(row) and (entry := cached_entry(side.table.item(row), cache)):
                     side.put(row, entry)
         if any(len(side.missing_turns()) for side in sides):
             # Threads that wait for a server leave their cores idle.
-            remote = any(is_remote(listing.name_of(0)) for _, listing in listings)
+            remote = any(is_remote(table.name_of(0)) for table in tables)
             threads = effort.threads or usable_cores() * (4 if remote else 1)
             running = (
                 cluster_executor(effort.scheduler, encoder)
@@ -89,10 +89,10 @@ def _fill(sides: list[Collector], executor: Executor, cache: VectorCache, time_l
         return side, int(side.order[turns[job]])
 
     def work(part: slice) -> list[Outcome]:
-        return embed_batch([side.picture(row) for side, row in map(place, queue[part])], executor, cache)
+        return embed_batch([side.table.item(row) for side, row in map(place, queue[part])], executor, cache)
 
     deadline = time.monotonic() + (time_limit or math.inf)
-    label = f"Embedding {sides[0].name}" if len(sides) == 1 else "Embedding"
+    label = f"Embedding {sides[0].table.name}" if len(sides) == 1 else "Embedding"
     with closing(threaded_map(work, blocks(len(queue), executor.batch_size), executor.threads)) as batches:
         outcomes = chain.from_iterable(batches)
         steps = outcomes if time_limit else _announced(outcomes, len(queue))

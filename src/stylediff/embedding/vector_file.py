@@ -7,26 +7,30 @@ import numpy as np
 
 from stylediff.base.arrays import as_matrix, require_finite
 from stylediff.base.errors import StyleDiffError
+from stylediff.data.items import Column, Item, Region, Table
+from stylediff.data.storage import absolute
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.npz import origin_in, read_about, read_arrays, reading, write_arrays
-from stylediff.images.storage import absolute
+from stylediff.embedding.npz import Arrays, origin_in, read_about, read_arrays, reading, write_arrays
 
 VECTOR_SUFFIXES = frozenset({".npy", ".npz"})
 FORMAT_VERSION = 1
+_WHOLE = Region(0, 0, 0, 0)
 
 
 def write_vectors(embedding: Embedding, path: Path) -> None:
-    pictures = embedding.pictures or []
-    on_disk = bool(pictures) and all(isinstance(picture, str) for picture in pictures)
+    items = embedding.table.items or []
+    on_disk = bool(items) and all(item.file is not None for item in items)
     about = {
         "version": FORMAT_VERSION,
         "encoder": embedding.origin and asdict(embedding.origin),
         "on_disk": on_disk,
         "skipped": list(map(asdict, embedding.skipped)),
-        "columns": {name: list(cells) for name, cells in embedding.columns.items()},
+        "columns": {name: column.cells.tolist() for name, column in embedding.columns.items()},
     }
     paths = list(map(absolute, embedding.paths)) if on_disk else embedding.paths
     arrays = {"paths": np.array(paths), "vectors": embedding.vectors}
+    if on_disk and any(item.region for item in items):
+        arrays["regions"] = np.array([item.region or _WHOLE for item in items], np.int32)
     if embedding.properties is not None:
         arrays["properties"] = embedding.properties
     write_arrays(path, arrays, about, kind="vectors")
@@ -37,23 +41,36 @@ def read_vectors(path: Path) -> Embedding:
         with reading(path):
             matrix = np.lib.format.open_memmap(path, "r")
         return Embedding.of_vectors(matrix, str(path))
-    arrays = read_arrays(path, ["vectors", "paths", "properties", "stylediff"])
+    arrays = read_arrays(path, ["vectors", "paths", "properties", "regions", "stylediff"])
     if "vectors" not in arrays:
         raise StyleDiffError(f"{path} has no array 'vectors'. Give a file from 'stylediff embed', or an .npy matrix.")
 
     about = read_about(arrays, path, FORMAT_VERSION)
     vectors = as_matrix(arrays["vectors"], str(path))
     require_finite(vectors, str(path))
-    if any(len(arrays[name]) != len(vectors) for name in arrays.keys() & {"paths", "properties"}):
+    columns = {name: Column.of(cells) for name, cells in about.get("columns", {}).items()}
+    lengths = [len(arrays[name]) for name in arrays.keys() - {"stylediff"}] + list(map(len, columns.values()))
+    if set(lengths) != {len(vectors)}:
         raise StyleDiffError(f"{path} does not have one path and one record for each of its {len(vectors)} vectors.")
-    has_paths = "paths" in arrays and about.get("on_disk", True)
+    if "paths" in arrays and about.get("on_disk", True):
+        table = Table.of(str(path), _items(arrays), columns)
+    else:
+        table = Table(str(path), None, np.arange(len(vectors)), columns)
     return Embedding(
-        name=str(path),
-        vectors=vectors,
-        indices=np.arange(len(vectors)),
-        pictures=arrays["paths"].astype(str).tolist() if has_paths else None,
+        table,
+        vectors,
         properties=arrays.get("properties") if about else None,
-        columns=about.get("columns", {}),
         skipped=tuple(Skipped(**entry) for entry in about.get("skipped", ())),
         origin=origin_in(about),
     )
+
+
+def _items(arrays: Arrays) -> list[Item]:
+    names = arrays["paths"].astype(str).tolist()
+    if "regions" not in arrays:
+        return list(map(Item, names))
+    items = []
+    for name, region in zip(names, map(Region._make, arrays["regions"].tolist()), strict=True):
+        file = name.removesuffix(region.fragment)
+        items.append(Item(name) if region == _WHOLE else Item(file, region, parent=file))
+    return items

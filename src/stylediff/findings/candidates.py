@@ -13,8 +13,8 @@ from stylediff.axes.file_properties import FORMAT_SUFFIX, property_scores
 from stylediff.axes.linear import Axes
 from stylediff.axes.words import Vocabulary
 from stylediff.base.arrays import Floats, Indices, standardized
+from stylediff.data.properties import Properties
 from stylediff.findings.sample import Sample
-from stylediff.images.properties import Properties
 
 Role = Literal["named", "unnamed", "file", "asked"]
 

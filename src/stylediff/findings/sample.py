@@ -10,10 +10,10 @@ import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, Mask, random_rows
 from stylediff.base.errors import StyleDiffError
+from stylediff.data.properties import Properties
 from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.load import Opened, table_of
 from stylediff.encoders.protocol import Origin
-from stylediff.images.properties import Properties
-from stylediff.images.sources import Listing
 from stylediff.stats.duplicates import duplicate_pairs, linked_groups, row_keys
 
 Labels = tuple[Sequence[Hashable], Sequence[Hashable]]
@@ -118,23 +118,26 @@ def shared_images(a: Embedding, b: Embedding, sample: Sample) -> list[tuple[int,
     return [(shared[row], row) for row in sorted(shared)]
 
 
-def check_grouping(opened: Sequence[tuple[str, Embedding | Listing]], group_by: GroupBy) -> None:
+def check_grouping(opened: Sequence[Opened], group_by: GroupBy) -> None:
     """Before any image is embedded."""
     if isinstance(group_by, str):
-        for name, side in opened:
+        for side in map(table_of, opened):
             choices = [
                 *side.columns,
-                *(["folder"] if side.pictures and isinstance(side.pictures[0], str) else []),
+                *(["folder"] if side.file_of(0) else []),
                 "none",
             ]
             if group_by.lower() not in choices:
-                raise StyleDiffError(f"{name} cannot be grouped by '{group_by}'. Choose from: {', '.join(choices)}.")
-    elif group_by is not None and list(map(len, group_by)) != [len(side) for _, side in opened]:
+                raise StyleDiffError(
+                    f"{side.name} cannot be grouped by '{group_by}'. Choose from: {', '.join(choices)}."
+                )
+    elif group_by is not None and list(map(len, group_by)) != list(map(len, opened)):
         raise StyleDiffError("group_by needs two sequences, with a label for each image of each set.")
 
 
 def _group_labels(side: Embedding, group_by: str | Labels, position: int) -> Sequence[Hashable]:
     if isinstance(group_by, str):
-        return side.columns.get(group_by.lower()) or list(map(os.path.dirname, side.paths))
+        column = side.columns.get(group_by.lower())
+        return list(column.cells.tolist() if column else map(os.path.dirname, side.paths))
     labels = list(group_by[position])
     return [labels[index] for index in side.indices]

@@ -9,12 +9,12 @@ from PIL import Image
 from stylediff.axes.reader import Words
 from stylediff.base.arrays import Floats, Indices, Mask, random_rows
 from stylediff.base.progress import with_progress
+from stylediff.data.decode import decode_item
+from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.protocol import encode
 from stylediff.findings.candidates import POOR_MATCH, trust_in_match
 from stylediff.findings.results import Diff, Finding, Fit, Sequences
-from stylediff.images.decode import decode_picture
-from stylediff.images.picture import UnreadableImage
 from stylediff.stylegan.model import StyleModel, signed_pixels
 
 STEPS = 5
@@ -93,9 +93,9 @@ def _small(image: Image.Image) -> Image.Image:
 def _pictures(side: Embedding, rows: Indices) -> list[Image.Image]:
     """Those that can still be read."""
     pictures = []
-    for picture in side.take(rows).pictures or ():
+    for item in side.take(rows).table.items or ():
         with suppress(UnreadableImage):
-            pictures.append(_small(decode_picture(picture, _FRAME_SIDE).pixels))
+            pictures.append(_small(decode_item(item, _FRAME_SIDE).pixels))
     return pictures
 
 

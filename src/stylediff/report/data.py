@@ -7,9 +7,9 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from stylediff.covering.results import Cover
+from stylediff.data.storage import absolute
 from stylediff.embedding.embedded import CountedSet
 from stylediff.findings.results import Diff, Finding
-from stylediff.images.storage import absolute
 from stylediff.report import sentences
 
 HEADER = {"generator": "stylediff", "schema": 1}
@@ -62,7 +62,7 @@ def picks_table(cover: Cover, absolute_paths: bool = False) -> str:
     table = csv.writer(text, lineterminator="\n")
     table.writerow(["file", "gap", "index"])
     for pick in cover.picks:
-        has_file = cover.real.pictures is not None and isinstance(cover.real.pictures[pick.row], str)
+        has_file = cover.real.table.file_of(pick.row) is not None
         path = absolute(pick.path) if absolute_paths and has_file else pick.path
         # A spreadsheet would run these as formulas. Behind "./" a path is text and still opens.
         path = f"./{path}" if path.startswith(_FORMULA_STARTS) else path

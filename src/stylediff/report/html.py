@@ -10,10 +10,10 @@ from PIL import Image
 
 from stylediff.base.threads import threaded_map
 from stylediff.covering.results import Cover
+from stylediff.data.decode import decode_item
+from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.results import Diff, Finding
-from stylediff.images.decode import decode_picture
-from stylediff.images.picture import UnreadableImage
 from stylediff.report import sentences
 from stylediff.report.chart import chart, distances_outline
 
@@ -78,13 +78,13 @@ def example_thumbnails(diff: Diff, findings: Iterable[Finding]) -> Thumbnails:
 
 
 def thumbnails(key: str, side: Embedding, rows: Iterable[int]) -> Thumbnails:
-    pictures = side.pictures
-    if pictures is None:
+    items = side.table.items
+    if items is None:
         return {}
 
     def thumbnail(row: int) -> str:
         try:
-            return _data_url(decode_picture(pictures[row], _THUMBNAIL_SIDE * 3 // 4).pixels)
+            return _data_url(decode_item(items[row], _THUMBNAIL_SIDE * 3 // 4).pixels)
         except UnreadableImage:
             return ""
 

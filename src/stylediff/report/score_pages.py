@@ -25,5 +25,5 @@ def scores_page(scores: Scores) -> str:
 def sweep_page(sweep: TruncationScores) -> str:
     made = [scores.generated for scores in sweep.scores if isinstance(scores.generated, Embedding)]
     samples = [list(thumbnails("b", side, range(len(side))[:_SAMPLES_SHOWN]).values()) for side in made]
-    sides = {"a": sweep.scores[0].real, "b": replace(made[0], name=sweep.model)}
+    sides = {"a": sweep.scores[0].real, "b": replace(made[0], table=replace(made[0].table, name=sweep.model))}
     return render("sweep.html", sweep=sweep, sides=sides, samples=samples, words=score_sentences, roles=_ROLES)

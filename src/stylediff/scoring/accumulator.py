@@ -10,9 +10,9 @@ from stylediff.base.arrays import Floats, as_array, as_matrix, blocks, require_f
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
 from stylediff.base.threads import threaded_map
+from stylediff.data.decode import decode
+from stylediff.data.media import UnreadableImage, image_in
 from stylediff.encoders.protocol import Encoder, Origin, encode
-from stylediff.images.decode import decode
-from stylediff.images.picture import UnreadableImage, image_in
 from stylediff.scoring.features import FeatureChoice
 from stylediff.scoring.statistics import Statistics
 from stylediff.stats.frechet import Moments

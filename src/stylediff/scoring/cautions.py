@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from stylediff.data.properties import Properties
 from stylediff.embedding.embedded import Embedding
-from stylediff.images.properties import Properties
 from stylediff.scoring.results import Scores
 
 _USUAL_COUNT = 10_000

@@ -9,10 +9,9 @@ from stylediff.axes.space import Space
 from stylediff.base.arrays import Floats, Indices, random_rows
 from stylediff.base.errors import StyleDiffError
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.run import Effort, embed_listings
+from stylediff.embedding.run import Effort, embed_tables
 from stylediff.findings.diff import Options, diff_sets
 from stylediff.findings.sample import pool
-from stylediff.images.sources import Listing
 from stylediff.scoring.results import Cause, Scores
 
 # Enough to name a mode in about 1% of a set, in two minutes.
@@ -24,13 +23,15 @@ def explain(scores: Scores, real: Embedding, generated: Embedding, words: Words,
     if real.origin == words.encoder.origin:
         read, rows = samples, [np.arange(len(side)) for side in samples]
     else:
-        listings = [(side.name, Listing(side.pictures or ())) for side in samples]
+        tables = [side.table.renumbered() for side in samples]
         try:
-            read = embed_listings(listings, words.encoder, replace(effort, sample=None))
+            read = embed_tables(tables, words.encoder, replace(effort, sample=None))
         except StyleDiffError as error:
             return replace(scores, notes=(*scores.notes, f"The difference is not named. {error}"))
         rows = [side.indices for side in read]
-        read = [replace(side, indices=sample.indices[side.indices]) for side, sample in zip(read, samples, strict=True)]
+        read = [
+            replace(side, table=sample.table.take(side.indices)) for side, sample in zip(read, samples, strict=True)
+        ]
     diff = diff_sets(
         read[0], read[1], pool(read[0], read[1]), Space(words.vocabulary.axes, words.vocabulary), Options()
     )

@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from stylediff.base.errors import StyleDiffError
+from stylediff.data.items import Table
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import embed_with, open_source
 from stylediff.embedding.run import Effort
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.inception_layers import LAYERS
 from stylediff.encoders.protocol import Encoder, Origin
-from stylediff.images.sources import Listing
 from stylediff.scoring.accumulator import Accumulator
 from stylediff.scoring.features import FeatureChoice, Features, describe
 from stylediff.scoring.statistics import Statistics, holds_statistics, read_statistics, width_of
 
 Side = Embedding | Statistics
-Opened = tuple[str, Side | Listing]
+Opened = Side | Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +37,11 @@ def open_side(source: Any, label: str) -> Opened:
         source = source.statistics()
     elif isinstance(source, str | os.PathLike) and holds_statistics(path := Path(source).expanduser()):
         source = read_statistics(path)
-    return (source.name, source) if isinstance(source, Statistics) else open_source(source, label)
+    return source if isinstance(source, Statistics) else open_source(source, label)
 
 
 def load_sides(opened: Sequence[Opened], choice: FeatureChoice, effort: Effort) -> Sides:
-    stored = [content for _, content in opened if not isinstance(content, Listing)]
+    stored = [content for content in opened if not isinstance(content, Table)]
     foreign = [side for side in stored if isinstance(side, Statistics) and side.count is None]
     like = next((side.origin for side in stored if side.origin), None)
     has_images = len(stored) < len(opened)
@@ -56,10 +56,8 @@ def load_sides(opened: Sequence[Opened], choice: FeatureChoice, effort: Effort) 
         if isinstance(encoder, InceptionEncoder) and has_images:
             _require_width(side, encoder.layer)
 
-    embedded = iter(
-        embed_with([(name, side) for name, side in opened if not isinstance(side, Statistics)], encoder, effort)
-    )
-    sets = [side if isinstance(side, Statistics) else next(embedded) for _, side in opened]
+    embedded = iter(embed_with([side for side in opened if not isinstance(side, Statistics)], encoder, effort))
+    sets = [side if isinstance(side, Statistics) else next(embedded) for side in opened]
     _require_width(sets[-1], width_of(sets[0]))
     own = [side for side in sets if side.origin is None and side not in foreign]
     precision = next((str(side.vectors.dtype) for side in own if isinstance(side, Embedding)), "float64")

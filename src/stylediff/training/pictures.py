@@ -19,12 +19,12 @@ from stylediff.base.arrays import Floats, Indices, random_rows
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import cache_folder, scratch_file
 from stylediff.base.threads import threaded_map
+from stylediff.data.decode import Decoded, decode_item
+from stylediff.data.items import Table
+from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Skipped
-from stylediff.embedding.run import Effort, embed_listings
+from stylediff.embedding.run import Effort, embed_tables
 from stylediff.encoders.protocol import Encoder
-from stylediff.images.decode import Decoded, decode_picture
-from stylediff.images.picture import UnreadableImage
-from stylediff.images.sources import Listing
 from stylediff.stylegan.model import signed_pixels
 
 _MEASURED = 48
@@ -41,9 +41,9 @@ class Batch:
 class TrainingSet:
     """The images of all sources. A source is drawn by the root of its size, so that a small one is still learnt."""
 
-    def __init__(self, sources: Sequence[tuple[str, Listing]]) -> None:
+    def __init__(self, sources: Sequence[Table]) -> None:
         self._sources = sources
-        self._starts = np.cumsum([0, *(len(listing) for _, listing in sources)])
+        self._starts = np.cumsum([0, *map(len, sources)])
         self._chances = np.sqrt(np.diff(self._starts)) / np.sqrt(np.diff(self._starts)).sum()
         self._favoured: Indices | None = None
         self.skipped: dict[int, Skipped] = {}
@@ -53,19 +53,17 @@ class TrainingSet:
 
     def identity(self) -> str:
         """The same after the data has moved."""
-        names = (
-            os.path.basename(listing.name_of(index)) for _, listing in self._sources for index in range(len(listing))
-        )
+        names = (os.path.basename(table.name_of(index)) for table in self._sources for index in range(len(table)))
         return hashlib.sha256(os.fsencode("\0".join(names))).hexdigest()[:16]
 
     def typical_size(self) -> tuple[int, int]:
         """The median height and width, each source counting as often as it is drawn."""
         sizes, weights = [], []
-        for (name, listing), start, chance in zip(self._sources, self._starts, self._chances, strict=False):
-            images = [image for row in random_rows(len(listing), _MEASURED) if (image := self._size(start + row))]
+        for table, start, chance in zip(self._sources, self._starts, self._chances, strict=False):
+            images = [image for row in random_rows(len(table), _MEASURED) if (image := self._size(start + row))]
             if not images:
                 first = next(entry for index, entry in self.skipped.items() if index >= start)
-                raise StyleDiffError(f"The images in {name} cannot be read. One is {first.path}: {first.reason}.")
+                raise StyleDiffError(f"The images in {table.name} cannot be read. One is {first.path}: {first.reason}.")
             sizes += images
             weights += [chance / len(images)] * len(images)
         height, width = np.quantile(sizes, 0.5, axis=0, method="inverted_cdf", weights=weights)
@@ -73,7 +71,7 @@ class TrainingSet:
 
     def embed(self, encoder: Encoder, at_most: int, seconds: float | None) -> tuple[Floats, Indices]:
         """Vectors and indices of a random sample. It makes up half of what is drawn from then on."""
-        sets = embed_listings(self._sources, encoder, Effort(-(-at_most // len(self._sources)), seconds))
+        sets = embed_tables(self._sources, encoder, Effort(-(-at_most // len(self._sources)), seconds))
         self._favoured = np.concatenate([start + side.indices for start, side in zip(self._starts, sets, strict=False)])
         return np.vstack([side.vectors for side in sets]), self._favoured
 
@@ -97,13 +95,13 @@ class TrainingSet:
 
     def _decode(self, index: int, at_least: int) -> Decoded | None:
         source = int(np.searchsorted(self._starts, index, "right")) - 1
-        listing, row = self._sources[source][1], int(index - self._starts[source])
+        table, row = self._sources[source], int(index - self._starts[source])
         try:
-            if row in listing.excluded:
-                raise UnreadableImage(listing.excluded[row])
-            return None if index in self.skipped else decode_picture(listing.pictures[row], at_least)
+            if row in table.excluded:
+                raise UnreadableImage(table.excluded[row])
+            return None if index in self.skipped else decode_item(table.item(row), at_least)
         except UnreadableImage as reason:
-            self.skipped[index] = Skipped(listing.name_of(row), str(reason))
+            self.skipped[index] = Skipped(table.name_of(row), str(reason))
             return None
 
 

@@ -5,15 +5,16 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, JpegImagePlugin
 
-from stylediff.images.picture import DatasetItem, Picture, UnreadableImage
-from stylediff.images.storage import read_file
+from stylediff.data.items import Item, Region
+from stylediff.data.media import DatasetItem, UnreadableImage
+from stylediff.data.storage import read_file
 
 # Raster formats only: Pillow hands some others to outside programs.
 FORMATS = {
@@ -63,16 +64,18 @@ class Decoded:
     jpeg_quality: float
 
 
-def decode_picture(picture: Picture, at_least: int | None = None) -> Decoded:
-    if isinstance(picture, str):
-        return decode(read_file(picture), at_least)
+def decode_item(item: Item, at_least: int | None = None) -> Decoded:
+    if isinstance(item.media, str):
+        return decode(read_file(item.media), at_least, item.region)
     with _reading_memory:
-        content = picture.load() if isinstance(picture, DatasetItem) else picture
-        return decode(read_file(content) if isinstance(content, str) else content, at_least)
+        content = item.media.load() if isinstance(item.media, DatasetItem) else item.media
+        return decode(read_file(content) if isinstance(content, str) else content, at_least, item.region)
 
 
-def decode(content: bytes | Image.Image, at_least: int | None = None) -> Decoded:
+def decode(content: bytes | Image.Image, at_least: int | None = None, region: Region | None = None) -> Decoded:
     """A JPEG may come out smaller than stored, but no side below `at_least`: that skips most of the work."""
+    if region:
+        return _cropped(decode(content), region)
     if content == b"":
         raise UnreadableImage("empty file")
     try:
@@ -97,6 +100,15 @@ def decode(content: bytes | Image.Image, at_least: int | None = None) -> Decoded
     except Exception as error:  # Decoders raise nearly every type on damaged input.
         reason = str(error).strip() or ("out of memory" if isinstance(error, MemoryError) else "damaged")
         raise UnreadableImage("truncated" if "truncated" in reason.lower() else reason) from None
+
+
+def _cropped(image: Decoded, region: Region) -> Decoded:
+    """A region that runs over the edge is cut there."""
+    right, bottom = min(region.x + region.width, image.width), min(region.y + region.height, image.height)
+    if right <= region.x or bottom <= region.y:
+        raise UnreadableImage(f"the region holds none of the image's {image.width:,} x {image.height:,} px")
+    pixels = image.pixels.crop((region.x, region.y, right, bottom))
+    return replace(image, pixels=pixels, width=pixels.width, height=pixels.height)
 
 
 @contextmanager

@@ -4,15 +4,32 @@ import csv
 import io
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from stylediff.base.errors import StyleDiffError
-from stylediff.images.storage import is_remote, open_file
+from stylediff.data.entries import item_at, repeated_rows
+from stylediff.data.folders import has_image_suffix
+from stylediff.data.items import LISTED_TWICE, Column, Table
+from stylediff.data.storage import is_remote, open_file
 
 # A title or Excel's "sep=;" may come before the column names.
 _ROWS_BEFORE_HEADER = 5
 
 
-def read_list(path: str) -> tuple[list[str], dict[str, list[str]]]:
+def accepts(path: str) -> bool:
+    return is_remote(path) or os.path.exists(path)
+
+
+def read(path: str, name: str) -> Table:
+    if has_image_suffix(path):
+        raise StyleDiffError(f"{path} is a single image. Give the folder that holds the set.")
+    entries, cells = _entries(path)
+    items = list(map(item_at, entries))
+    table = Table.of(name, items, {heading: Column.of(column) for heading, column in cells.items()})
+    return replace(table, excluded=dict.fromkeys(repeated_rows(items), LISTED_TWICE))
+
+
+def _entries(path: str) -> tuple[list[str], dict[str, list[str]]]:
     """The paths, and a table's other columns."""
     if path.lower().endswith((".xlsx", ".xls", ".ods")):
         raise StyleDiffError(f"{path} is a workbook. Save it as CSV UTF-8.")
@@ -22,7 +39,7 @@ def read_list(path: str) -> tuple[list[str], dict[str, list[str]]]:
     except UnicodeDecodeError:
         raise StyleDiffError(f"{path} is not UTF-8 text. If it lists images, save it as UTF-8.") from None
     try:
-        columns = _table(text)
+        columns = _csv_columns(text)
     except csv.Error as error:
         raise StyleDiffError(f"{path} is not a valid CSV: {error}.") from None
     if columns is None:
@@ -32,7 +49,7 @@ def read_list(path: str) -> tuple[list[str], dict[str, list[str]]]:
     return [_beside(path, entry) for entry in columns.pop("file")], columns
 
 
-def _table(text: str) -> dict[str, list[str]] | None:
+def _csv_columns(text: str) -> dict[str, list[str]] | None:
     for delimiter in ",;\t":
         rows: Iterator[list[str]] = filter(any, csv.reader(io.StringIO(text), delimiter=delimiter))
         for _, names in zip(range(_ROWS_BEFORE_HEADER), rows, strict=False):

@@ -5,7 +5,7 @@ import re
 import warnings
 from pathlib import Path
 
-from stylediff.images.decode import SUFFIXES
+from stylediff.data.decode import SUFFIXES
 
 _CLUTTER = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 # Backups, thumbnails and unfinished downloads would pass for images, and labels are too many to open.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from stylediff.base.arrays import Mask, blocks
-from stylediff.images.decode import Decoded
+from stylediff.data.decode import Decoded
 
 Properties = NDArray[Any]
 """Records of type PROPERTIES, one per image."""

@@ -23,6 +23,7 @@ class DatasetItem:
 
     dataset: Any
     index: int
+    name: str | None = None
 
     def load(self) -> str | bytes | Image.Image:
         try:
@@ -31,7 +32,7 @@ class DatasetItem:
             raise UnreadableImage(str(error) or type(error).__name__) from None
 
 
-Picture = str | Image.Image | DatasetItem
+Media = str | Image.Image | DatasetItem
 """A string is a path or a URL."""
 
 

@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import fingerprint
-from stylediff.images.archives import SUFFIX, Tar, Zip, index_archive
-from stylediff.images.picture import UnreadableImage
+from stylediff.data.archives import SUFFIX, Tar, Zip, index_archive
+from stylediff.data.media import UnreadableImage
 
 MOST_BYTES = 2**30
 _URL = re.compile(r"[a-z][a-z0-9+]+://")
@@ -78,6 +78,16 @@ def read_file(path: str) -> bytes:
     if content is None or len(content) > MOST_BYTES:
         raise UnreadableImage(f"larger than the limit of {MOST_BYTES >> 30} GiB")
     return content
+
+
+def is_file(path: str) -> bool:
+    container, member = _split(path)
+    if member:
+        return member in open_archive(container).members
+    if is_remote(path):
+        # A web server is not sent what follows a "#", so it would answer for another file.
+        return not (path.startswith("http") and "#" in path) and bool(file_system(path).isfile(path))
+    return os.path.lexists(path)
 
 
 def stamp(path: str) -> str | None:

@@ -1,1 +1,0 @@
-"""From a source to upright RGB pixels and file properties."""
