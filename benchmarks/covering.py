@@ -9,6 +9,7 @@ from stylediff.axes.words import load_vocabulary
 from stylediff.covering.baselines import BASELINES
 from stylediff.covering.endpoint import endpoint
 from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.siglip import SiglipTextEncoder
 
 K = 10
 SHARES = np.linspace(0, 0.5, 11)
@@ -60,7 +61,7 @@ def print_stylespace(styles):
 
 if __name__ == "__main__":
     options = arguments(__doc__, seeds=10, slow_seeds=1, size=500, features="hf:microsoft/resnet-50", stylespace="")
-    WORD_AXES = load_vocabulary(Checkpoint()).axes
+    WORD_AXES = load_vocabulary(SiglipTextEncoder(Checkpoint())).axes
     trials = [(seed, step, flipped) for seed in range(options.seeds) for step in range(11) for flipped in (0, 1)]
     for folder in options.folders:
         if options.stylespace:

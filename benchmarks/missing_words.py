@@ -8,8 +8,9 @@ from common import NAMES, arguments, labels, load, plant, print_row, run_all, sh
 from stylediff.axes.space import Space
 from stylediff.axes.words import load_vocabulary
 from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.siglip import SiglipTextEncoder
 from stylediff.findings.diff import Options, diff_sets
-from stylediff.findings.sample import pool
+from stylediff.findings.sample import build_sample
 
 NEAR = 0.35
 
@@ -22,7 +23,7 @@ def without(vocabulary, label):
 def run(images, label, vocabulary, seed):
     rows_a, rows_b = plant(label, *((0.05, 0.3) if label.is_class else (0.25, 0.75)), 500, np.random.default_rng(seed))
     a, b = images.take(rows_a), images.take(rows_b)
-    found = diff_sets(a, b, pool(a, b), Space(vocabulary.axes, vocabulary), Options()).findings
+    found = diff_sets(a, b, build_sample(a, b), Space(vocabulary.axes, vocabulary), Options()).findings
     first = next((finding for finding in found if finding.kind == "content"), None)
     if first is None:
         return False, 0.0, False, "-"
@@ -36,7 +37,7 @@ if __name__ == "__main__":
     for folder in options.folders:
         images, everything = load(folder), []
         for label in (label for label in labels(images).values() if label.name in NAMES):
-            vocabulary = without(load_vocabulary(Checkpoint()), label)
+            vocabulary = without(load_vocabulary(SiglipTextEncoder(Checkpoint())), label)
             runs = run_all(run, [(images, label, vocabulary, seed) for seed in range(options.seeds)])
             everything.append(np.mean([numbers for *numbers, _ in runs], axis=0))
             print_row(label.name, *everything[-1], Counter(name for *_, name in runs).most_common(1)[0][0])

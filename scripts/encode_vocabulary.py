@@ -4,10 +4,14 @@ import numpy as np
 
 from stylediff.axes.words import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.siglip import SiglipTextEncoder
 
 if __name__ == "__main__":
     topics = read_phrases()
     phrases = list(topics)
     np.savez(
-        SHIPPED_VECTORS, phrases=phrases, topics=list(topics.values()), vectors=encode_phrases(Checkpoint(), phrases)
+        SHIPPED_VECTORS,
+        phrases=phrases,
+        topics=list(topics.values()),
+        vectors=encode_phrases(SiglipTextEncoder(Checkpoint()), phrases),
     )

@@ -13,8 +13,9 @@ import stylediff
 from stylediff.axes.space import Space
 from stylediff.axes.words import load_vocabulary
 from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.siglip import SiglipTextEncoder
 from stylediff.findings.diff import Options, diff_sets
-from stylediff.findings.sample import pool
+from stylediff.findings.sample import build_sample
 from stylediff.scenes import render, sample_scenes
 
 
@@ -92,11 +93,11 @@ def test_asked_phrases_are_always_reported_and_can_gate_alone(day, night):
 
 @pytest.mark.real_model
 def test_with_no_phrase_for_it_a_difference_is_unnamed_and_shown(day, night):
-    a, b, everything = stylediff.embed(day), stylediff.embed(night), load_vocabulary(Checkpoint())
+    a, b, everything = stylediff.embed(day), stylediff.embed(night), load_vocabulary(SiglipTextEncoder(Checkpoint()))
     vocabulary = everything.take(np.flatnonzero(np.isin(everything.topics, ["food", "animals", "driving"])))
     first = next(
         finding
-        for finding in diff_sets(a, b, pool(a, b), Space(vocabulary.axes, vocabulary), Options()).findings
+        for finding in diff_sets(a, b, build_sample(a, b), Space(vocabulary.axes, vocabulary), Options()).findings
         if finding.kind == "content"
     )
     assert not first.named

@@ -82,7 +82,7 @@ def test_bad_vector_files_are_named(few, tmp_path):
     stylediff.embed(few, out=tmp_path / "cut.npz")
     os.truncate(tmp_path / "cut.npz", 300)
     np.save(tmp_path / "pickled.npy", np.array([{}]))
-    np.savez(tmp_path / "newer.npz", vectors=np.ones((2, 2)), stylediff=json.dumps({"version": 2}).encode())
+    np.savez(tmp_path / "newer.npz", vectors=np.ones((2, 2)), stylediff=json.dumps({"version": 3}).encode())
     np.savez(tmp_path / "other.npz", features=np.ones((2, 2)))
     messages = {"cut.npz": "damaged", "pickled.npy": "plain numbers", "newer.npz": "Upgrade", "other.npz": "'vectors'"}
     for name, message in messages.items():

@@ -12,11 +12,12 @@ import stylediff
 from stylediff.axes.words import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.base.arrays import unit_rows
 from stylediff.data.readers import read_table
-from stylediff.embedding.run import Effort, embed_tables
+from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
 from stylediff.encoders.runtime import open_session
-from stylediff.encoders.siglip import SiglipEncoder, encode_texts
+from stylediff.encoders.siglip import SiglipEncoder, SiglipTextEncoder
 from stylediff.encoders.siglip_graph import token_layout, vision_graph
+from stylediff.encoders.spec import EncoderSpec, parse_spec
 from stylediff.scenes import render, sample_scenes
 
 try:
@@ -56,7 +57,7 @@ def test_towers_match_transformers(folder):
     tokens = tokenizer(texts, padding="max_length", max_length=64, return_tensors="pt")["input_ids"]
     with torch.inference_mode():
         expected = unit_rows(oracle.text_model(tokens).pooler_output.numpy())
-    np.testing.assert_allclose(encode_texts(checkpoint, texts), expected, atol=1e-4)
+    np.testing.assert_allclose(SiglipTextEncoder(checkpoint).encode(texts), expected, atol=1e-4)
 
 
 def test_a_vector_depends_on_neither_batch_nor_threads(folder, tmp_path, monkeypatch):
@@ -71,12 +72,12 @@ def test_a_vector_depends_on_neither_batch_nor_threads(folder, tmp_path, monkeyp
 @pytest.mark.parametrize("detail", ["fast", "full"])
 def test_half_precision_agrees_with_the_cpu_path_and_is_kept_apart(folder, detail):
     encoder = SiglipEncoder(Checkpoint(folder), detail, half=True)
-    [half] = embed_tables([read_table(PICTURES[:2])], encoder, Effort())
+    [half] = embed_tables([read_table(PICTURES[:2])], encoder, EmbedOptions())
     usual = stylediff.embed(PICTURES[:2], model=folder, detail=detail)
     assert 0.95 < (half.vectors * usual.vectors).sum(axis=1).min() < 1 - 1e-6
     with pytest.raises(stylediff.StyleDiffError, match="same kind of device"):
         stylediff.compare(half, usual)
-    assert stylediff.compare(half, PICTURES[:2], model=folder).b.origin == half.origin
+    assert stylediff.compare(half, PICTURES[:2], model=folder).b.encoder == half.encoder
 
 
 def test_scratch_positions_stay_whole_and_out_of_the_grid():
@@ -99,7 +100,7 @@ def test_shipped_vectors_cover_the_vocabulary():
 def test_shipped_vectors_are_the_published_models(published_model):
     assert Checkpoint(published_model).digest == PUBLISHED_DIGEST
     with np.load(SHIPPED_VECTORS) as stored:
-        fresh = encode_phrases(Checkpoint(), stored["phrases"][::300].tolist())
+        fresh = encode_phrases(SiglipTextEncoder(Checkpoint()), stored["phrases"][::300].tolist())
         np.testing.assert_allclose(stored["vectors"][::300], fresh, atol=1e-3)
 
 
@@ -153,3 +154,18 @@ stylediff.embed({str(day)!r}, space="hf:any/model")
     environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment)
     assert done.stderr.strip().endswith("pip install '.[torch]'")
+
+
+def test_one_parser_serves_space_and_features(few):
+    by_space = {stylediff.embed(few, space=name).encoder for name in ("words", "siglip")}
+    assert by_space == {stylediff.statistics(few, features=name).encoder for name in ("words", "siglip")}
+    assert len(by_space) == 1
+    assert parse_spec("inception:64:clean-fid", layer=192) == EncoderSpec("inception", layer=192, resize="clean-fid")
+    assert parse_spec("dinov2-small") == parse_spec("dinov2:small") == EncoderSpec("dinov2", size="small")
+    assert parse_spec("hf:C:/models", weights="siglip") == EncoderSpec("hf", "C:/models")
+
+
+@pytest.mark.parametrize("text", ["pixels", "hf", "stylegan:", "words:x", "inception:5", "inception::x", "dinov2:x"])
+def test_an_unknown_encoder_is_refused(text):
+    with pytest.raises(stylediff.StyleDiffError, match=r"Unknown .* Choose"):
+        parse_spec(text)

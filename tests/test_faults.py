@@ -94,12 +94,12 @@ def test_a_damaged_entry_is_made_again(few, encoded, empty_cache, damage):
     assert len(encoded) == 5
 
 
-def test_entries_without_a_checksum_are_still_used(few, encoded, empty_cache):
+def test_entries_without_a_checksum_are_made_again(few, encoded, empty_cache):
     expected = stylediff.embed(few)
     with closing(sqlite3.connect(next(empty_cache.rglob("*.sqlite")))) as database, database:
         database.execute("UPDATE vectors SET properties = substr(properties, 1, length(properties) - 4)")
     assert np.array_equal(stylediff.embed(few).properties, expected.properties)
-    assert len(encoded) == 4
+    assert len(encoded) == 8
 
 
 @pytest.mark.filterwarnings("ignore:The cache at")

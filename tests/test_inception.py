@@ -68,7 +68,7 @@ def test_the_logits_and_the_gpu_network_match_too(weights):
     network = TorchInception(inception_weights.read_weights(weights), 2048, "cpu")
     features = network(np.stack(list(map(RESIZES["torch-fidelity"], PICTURES))))
     np.testing.assert_allclose(features, expected("tf_2048"), atol=1e-4, rtol=0)
-    logits = features @ InceptionEncoder("", weights).classifier().T
+    logits = features @ InceptionEncoder(weights).classifier().T
     np.testing.assert_allclose(logits, expected("tf_logits_unbiased"), atol=1e-4, rtol=0)
 
 

@@ -93,3 +93,10 @@ def test_a_mask_takes_the_rows_that_it_marks(few):
     assert np.array_equal(part.vectors, everything.vectors[1::2])
     with pytest.raises(stylediff.StyleDiffError, match="each of the 4 rows"):
         everything.take([True])
+
+
+def test_a_vector_file_keeps_the_kinds_of_its_columns(photo, tmp_path):
+    source = listed(tmp_path, "file,size,time", "photo.png,1,2.5", "gone.png,large,3")
+    stylediff.embed(source, out=tmp_path / "out.npz")
+    stored = stylediff.embed(tmp_path / "out.npz").table
+    assert (stored.columns["size"].kind, stored.items[0].time) == ("text", 2.5)

@@ -112,7 +112,7 @@ def test_an_accumulator_takes_pixels_in_any_usual_form(few):
     for batch, value_range in (pixels, (0, 1)), (pixels.transpose(0, 3, 1, 2) / 127.5 - 1, (-1, 1)):
         gathered = stylediff.Accumulator("siglip", value_range=value_range).update(batch).statistics()
         assert np.array_equal(gathered.mean, expected.mean)
-        assert gathered.origin == expected.origin
+        assert gathered.encoder == expected.encoder
     with pytest.raises(StyleDiffError, match="value_range"):
         stylediff.Accumulator("siglip").update(pixels / 1.0)
 

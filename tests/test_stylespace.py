@@ -12,7 +12,6 @@ from PIL import Image
 
 import stylediff
 from stylediff.axes.reader import available_words
-from stylediff.encoders.choose import EncoderChoice
 from stylediff.findings import traversals
 from stylediff.scenes import Scene, render
 from stylediff.stylegan.files import load_model
@@ -100,7 +99,7 @@ def test_a_channel_is_named_by_what_changes_along_it(order, name):
     a, b = np.random.default_rng(0).normal(size=(2, 100, 3))
     diff = stylediff.compare(a, b + np.array([2, 0, 0]))
     rows = tuple(tuple(render(Scene(seed, bus=bus)) for bus in (False, True))[::order] for seed in range(3))
-    words = available_words(EncoderChoice(), "")
+    words = available_words(None, "")
     assert traversals._named(replace(diff.findings[0], traversals=rows), diff, words).name == name
     unchanging = replace(diff.findings[0], traversals=tuple(row[:1] * 2 for row in rows))
     assert traversals._named(unchanging, diff, words).name == "axis 0"

@@ -194,4 +194,4 @@ def test_a_phrase_that_repeats_an_earlier_one_gets_no_channel():
 
     directions = np.array([[1, 0, 0], [0.9, 0, 0.3], [0, 0.5, 0]])
     vocabulary = Vocabulary(Axes(["night", "moon", "bus"], directions), [""] * 3, directions, None, None)
-    assert choose_phrases(vocabulary, np.random.default_rng(0).normal(size=(200, 3)), 3) == ["night", "bus"]
+    assert choose_phrases(vocabulary, np.random.default_rng(0).normal(size=(200, 3)), 3, 0.13) == ["night", "bus"]

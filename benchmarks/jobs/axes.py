@@ -48,7 +48,7 @@ def plain_kcenter(dev, real, k):
 def selection(photos, work):
     images, rng = photos.embedded(), np.random.default_rng(0)
     dev, real = (
-        replace(stylediff.Embedding.of_vectors(mixtures(images, 500, share, rng), "set"), origin=images.origin)
+        replace(stylediff.Embedding.of_vectors(mixtures(images, 500, share, rng), "set"), encoder=images.encoder)
         for share in (0.3, 0.7)
     )
     ours, theirs = (

@@ -82,5 +82,5 @@ def stored_mixtures(images, count, share, path):
     from stylediff.embedding.vector_file import write_vectors
 
     vectors = mixtures(images, count, share, np.random.default_rng(count))
-    write_vectors(replace(stylediff.Embedding.of_vectors(vectors, path.stem), origin=images.origin), path)
+    write_vectors(replace(stylediff.Embedding.of_vectors(vectors, path.stem), encoder=images.encoder), path)
     return path

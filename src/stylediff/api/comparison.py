@@ -14,12 +14,13 @@ from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import Source, embed_opened, expected_shape, open_source
 from stylediff.embedding.npz import require_writable
-from stylediff.embedding.run import Effort
+from stylediff.embedding.run import EmbedOptions
 from stylediff.embedding.vector_file import write_vectors
-from stylediff.encoders.choose import EncoderChoice
+from stylediff.encoders.choose import style_encoder, text_encoder
+from stylediff.encoders.spec import EncoderSpec, parse_spec
 from stylediff.findings.diff import DEFAULT_TOP, Options, diff_sets
 from stylediff.findings.results import Diff
-from stylediff.findings.sample import GroupBy, check_grouping, pool
+from stylediff.findings.sample import GroupBy, build_sample, check_grouping
 from stylediff.report import data, html, saving, sentences
 
 
@@ -91,18 +92,18 @@ def compare(
     """
     phrases = list(dict.fromkeys(map(str.strip, [ask] if isinstance(ask, str) else ask)))
     options = Options(top, normalize, rank, fail_above, only_asked)
-    options.check(phrases, space)
+    spec = parse_spec(space, weights=model, detail=detail)
+    options.check(phrases, spec)
     opened = [open_source(a, "A"), open_source(b, "B")]
     check_grouping(opened, group_by)
     saving.require_ours(out, Comparison.files)
-    choice, effort = EncoderChoice(space, detail, model), Effort(sample, time_limit, threads, scheduler)
-    first, second = embed_opened(opened, choice, effort)
-    attributes = _space(first, second, choice, pca, phrases)
-    diff = diff_sets(first, second, pool(first, second, group_by), attributes, options)
-    if styles := choice.style_encoder(first.origin):
+    first, second = embed_opened(opened, spec, EmbedOptions(sample, time_limit, threads, scheduler))
+    attributes = _space(first, second, spec, pca, phrases)
+    diff = diff_sets(first, second, build_sample(first, second, group_by), attributes, options)
+    if styles := style_encoder(spec, first.encoder):
         from stylediff.findings.traversals import illustrate  # Needs torch.
 
-        diff = illustrate(diff, styles.model, available_words(EncoderChoice(model=model), "Channels are not named."))
+        diff = illustrate(diff, styles.model, available_words(model, "Channels are not named."))
     return Comparison(**vars(diff)).saved_in(out)
 
 
@@ -135,10 +136,10 @@ def select(
     request.check(*expected_shape(opened, sample))
     check_grouping(opened, group_by)
     saving.require_ours(out, Selection.files)
-    choice, effort = EncoderChoice(space, detail, model), Effort(sample, time_limit, threads, scheduler)
-    have, wanted = embed_opened(opened, choice, effort)
-    phrases = [finding] if finding and have.origin and have.origin.space == "words" else []
-    result = Selection(**vars(cover(have, wanted, _space(have, wanted, choice, pca, phrases), request)))
+    spec = parse_spec(space, weights=model, detail=detail)
+    have, wanted = embed_opened(opened, spec, EmbedOptions(sample, time_limit, threads, scheduler))
+    phrases = [finding] if finding and have.encoder and have.encoder.family == "siglip" else []
+    result = Selection(**vars(cover(have, wanted, _space(have, wanted, spec, pca, phrases), request)))
     if copy_to is not None:
         result.copy_to(copy_to)
     return result.saved_in(out)
@@ -161,14 +162,14 @@ def embed(
         require_writable(Path(out), "vectors")
     opened = [open_source(source, "the images")]
     [embedding] = embed_opened(
-        opened, EncoderChoice(space, detail, model), Effort(sample, time_limit, threads, scheduler)
+        opened, parse_spec(space, weights=model, detail=detail), EmbedOptions(sample, time_limit, threads, scheduler)
     )
     if out is not None:
         write_vectors(embedding, Path(out))
     return embedding
 
 
-def _space(a: Embedding, b: Embedding, choice: EncoderChoice, pca: bool, phrases: Sequence[str]) -> Space:
-    styles = choice.style_encoder(a.origin)
+def _space(a: Embedding, b: Embedding, spec: EncoderSpec, pca: bool, phrases: Sequence[str]) -> Space:
+    styles = style_encoder(spec, a.encoder)
     names = styles.channel_names() if styles else None
-    return build_space(a.vectors, b.vectors, choice.text_model(a.origin), pca, phrases, names)
+    return build_space(a.vectors, b.vectors, text_encoder(spec, a.encoder), pca, phrases, names)

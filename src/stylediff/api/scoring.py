@@ -16,16 +16,15 @@ from stylediff.data.resized import resized
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import Source
 from stylediff.embedding.npz import require_writable
-from stylediff.embedding.run import Effort, embed_tables
-from stylediff.encoders.choose import EncoderChoice
+from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.encoders.restyle import model_file
 from stylediff.report import saving, score_data, score_pages, score_sentences
 from stylediff.scoring.accumulator import Accumulator
 from stylediff.scoring.explain import explain as explained
-from stylediff.scoring.features import FeatureChoice
+from stylediff.scoring.features import feature_encoder, feature_request
+from stylediff.scoring.inputs import load_inputs, open_scored
 from stylediff.scoring.results import Scores, TruncationScores
 from stylediff.scoring.score import chosen_scores, score
-from stylediff.scoring.sides import load_sides, open_side
 from stylediff.scoring.statistics import Statistics
 from stylediff.stats.frechet import Moments
 
@@ -85,16 +84,18 @@ def metrics(
     The sets are as for `compare`, and may also be statistics files or an `Accumulator`. The options are those of
     `stylediff metrics`. `explain` names the differences too; by default that is done when `out` is given.
     """
-    wanted, effort = chosen_scores(only, k), Effort(sample, time_limit, threads, scheduler)
-    opened = [open_side(real, "the real set"), open_side(generated, "the generated set")]
+    wanted, options = chosen_scores(only, k), EmbedOptions(sample, time_limit, threads, scheduler)
+    opened = [open_scored(real, "the real set"), open_scored(generated, "the generated set")]
     saving.require_ours(out, Metrics.files)
-    choice = FeatureChoice(features, weights or (model if features == "siglip" else None), layer, resize)
-    scores = score(load_sides(opened, choice, effort), wanted, k)
+    request = feature_request(features, weights, layer, resize)
+    if request.family == "siglip":
+        model = weights or model
+        request = feature_request(features, model, layer, resize)
+    scores = score(load_inputs(opened, request, options), wanted, k)
     pictured = [side for side in (scores.real, scores.generated) if isinstance(side, Embedding) and side.table.items]
-    if (out is not None if explain is None else explain) and len(pictured) == 2:
-        reader = EncoderChoice(model=choice.weights if features == "siglip" else model)
-        if words := available_words(reader, "The difference is not named."):
-            scores = explained(scores, pictured[0], pictured[1], words, effort)
+    explaining = (out is not None if explain is None else explain) and len(pictured) == 2
+    if explaining and (words := available_words(model, "The difference is not named.")):
+        scores = explained(scores, pictured[0], pictured[1], words, options)
     return Metrics(**vars(scores)).saved_in(out)
 
 
@@ -113,10 +114,10 @@ def statistics(
     """The mean and covariance of a set's features. With `out`, an .npz that pytorch-fid and clean-fid read too."""
     if out is not None:
         require_writable(Path(out), "mu")
-    choice, effort = FeatureChoice(features, weights, layer, resize), Effort(sample, None, threads, scheduler)
-    [side] = load_sides([open_side(source, "the set")], choice, effort).sets
+    request, options = feature_request(features, weights, layer, resize), EmbedOptions(sample, None, threads, scheduler)
+    [side] = load_inputs([open_scored(source, "the set")], request, options).sets
     if isinstance(side, Embedding):
-        side = Statistics.of(Moments().add(side.vectors), side.name, side.origin, side.skipped)
+        side = Statistics.of(Moments().add(side.vectors), side.name, side.encoder, side.skipped)
     if out is not None:
         side.save(out)
     return side
@@ -147,24 +148,27 @@ def sweep(
         (seed < 0 or (n is not None and n <= k), f"--seed must be 0 or more, and -n more than k = {k}."),
     )
     wanted, path = chosen_scores("fid,kid,prdc", k), model_file(Path(model))
-    content = open_side(real, "the real set")
+    content = open_scored(real, "the real set")
     refuse_first(
         (isinstance(content, Statistics), f"{content.name} holds statistics, and precision and recall need images."),
-        (not isinstance(content, Table) and not content.origin, f"{content.name} holds features of unknown origin."),
+        (not isinstance(content, Table) and not content.encoder, f"{content.name} holds features of unknown origin."),
     )
     saving.require_ours(out, Sweep.files)
     from stylediff.stylegan.files import load_model
     from stylediff.stylegan.samples import Samples
 
-    generator, choice = load_model(path).ready(), FeatureChoice(features, weights, layer, resize)
+    generator, request = load_model(path).ready(), feature_request(features, weights, layer, resize)
     if isinstance(content, Table):
         # Against larger images, the scores would measure the resolution and little else.
         content = resized(content, Samples(generator, 1)[0].size)
-    sides = load_sides([content], choice, Effort(sample, threads=threads))
-    encoder, count = sides.encoder or choice.encoder(sides.sets[0].origin), n or min(len(sides.sets[0]), 2_000)
+    inputs = load_inputs([content], request, EmbedOptions(sample, threads=threads))
+    encoder, count = (
+        inputs.encoder or feature_encoder(request, inputs.sets[0].encoder),
+        n or min(len(inputs.sets[0]), 2_000),
+    )
     levels, scores = tuple(sorted(set(map(float, psi)))), []
     for level in levels:
         samples = read_table(Samples(generator, count, seed, level), f"psi {level:g}")
-        made = embed_tables([samples], encoder, Effort(threads=threads))
-        scores.append(score(replace(sides, sets=[*sides.sets, *made]), wanted, k))
+        made = embed_tables([samples], encoder, EmbedOptions(threads=threads))
+        scores.append(score(replace(inputs, sets=[*inputs.sets, *made]), wanted, k))
     return Sweep(str(model), levels, tuple(scores)).saved_in(out)

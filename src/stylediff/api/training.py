@@ -13,7 +13,6 @@ from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import require_extra
 from stylediff.embedding.embedded import Skipped
 from stylediff.embedding.load import Source, open_images
-from stylediff.encoders.choose import EncoderChoice
 from stylediff.encoders.restyle import MODEL_IN_FOLDER, model_file
 
 if TYPE_CHECKING:
@@ -100,7 +99,7 @@ def train(
         weights = find_weights(perceptual)
         with open_frames(images, run.plan.encoder.input_size, machine.device) as frames, torch.random.fork_rng():
             trainer = Trainer(run, frames, folder, machine, weights)
-            if run.plan.recipe == "joint" and (words := available_words(EncoderChoice(model=model), _UNGUIDED)):
+            if run.plan.recipe == "joint" and (words := available_words(model, _UNGUIDED)):
                 trainer.take_guide(images, words, budget)
             trainer.train(budget, seed, frozen)
     history, skipped = tuple(run.history), tuple(images.skipped.values())

@@ -7,23 +7,27 @@ from PIL import Image
 
 from stylediff.axes.words import Vocabulary, load_vocabulary
 from stylediff.base.errors import StyleDiffError
-from stylediff.encoders.choose import EncoderChoice
-from stylediff.encoders.protocol import Encoder, encode
+from stylediff.base.files import PathLike
+from stylediff.encoders.choose import load_encoder, text_encoder
+from stylediff.encoders.protocol import Calibration, Encoder, encode
+from stylediff.encoders.spec import parse_spec
 
 
 @dataclass(frozen=True)
 class Words:
     encoder: Encoder
     vocabulary: Vocabulary
+    calibration: Calibration
 
 
-def available_words(choice: EncoderChoice, otherwise: str) -> Words | None:
+def available_words(weights: PathLike | None, otherwise: str) -> Words | None:
     """Without the model, as on a machine with no network, warns of what happens `otherwise`."""
     try:
-        encoder = choice.encoder(None)
+        request = parse_spec("words", weights=weights)
+        encoder = load_encoder(request)
         encode(encoder, [Image.new("RGB", (1, 1))])
-        checkpoint = choice.text_model(encoder.origin)
-        return Words(encoder, load_vocabulary(checkpoint)) if checkpoint else None
+        text = text_encoder(request, encoder.spec)
+        return Words(encoder, load_vocabulary(text), text.calibration) if text else None
     except StyleDiffError as error:
         warnings.warn(f"{otherwise} {error}", stacklevel=1)
         return None

@@ -7,7 +7,7 @@ from stylediff.axes.linear import Axes, pca_axes
 from stylediff.axes.words import Vocabulary, asked_vocabulary, load_vocabulary
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
-from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.protocol import TextEncoder
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +28,16 @@ class Space:
 
 
 def build_space(
-    a: Floats, b: Floats, checkpoint: Checkpoint | None, pca: bool, ask: Sequence[str], names: Sequence[str] | None
+    a: Floats, b: Floats, text: TextEncoder | None, pca: bool, ask: Sequence[str], names: Sequence[str] | None
 ) -> Space:
-    """`checkpoint` is the image-text model that made the vectors, if one did. `names` are their coordinates' own."""
+    """`text` is the text side of the vectors' encoder, if it has one. `names` are their coordinates' own."""
     if names is not None and len(names) != a.shape[1]:
         raise StyleDiffError(f"The model has {len(names):,} style channels, but the vectors are {a.shape[1]:,} wide.")
-    if checkpoint is None:
+    if text is None:
         if ask:
             raise StyleDiffError("--ask needs the words space: give images, or files from 'stylediff embed'.")
         axes = pca_axes(a, b) if pca else Axes(names or [f"axis {index}" for index in range(a.shape[1])])
         return Space(axes, drawn=names is not None)
-    vocabulary = load_vocabulary(checkpoint)
-    asked = asked_vocabulary(checkpoint, vocabulary, ask) if ask else None
+    vocabulary = load_vocabulary(text)
+    asked = asked_vocabulary(text, vocabulary, ask) if ask else None
     return Space(pca_axes(a, b) if pca else vocabulary.axes, vocabulary, asked)

@@ -11,8 +11,8 @@ import numpy as np
 from stylediff.axes.linear import Axes
 from stylediff.base.arrays import Floats, Indices, unit_rows
 from stylediff.base.store import cached_array
-from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
-from stylediff.encoders.siglip import encode_texts
+from stylediff.encoders.checkpoint import PUBLISHED_DIGEST
+from stylediff.encoders.protocol import TextEncoder
 
 VOCABULARY_FOLDER = Path(__file__).parent / "vocabulary"
 SHIPPED_VECTORS = VOCABULARY_FOLDER / "vectors.npz"
@@ -56,24 +56,24 @@ def read_phrases() -> dict[str, str]:
     return {phrase: file.stem for file in files for phrase in file.read_text(encoding="utf-8").splitlines()}
 
 
-def encode_phrases(checkpoint: Checkpoint, phrases: Sequence[str]) -> Floats:
+def encode_phrases(text: TextEncoder, phrases: Sequence[str]) -> Floats:
     """As float16, the precision in which they are stored."""
-    vectors = encode_texts(checkpoint, [template.format(phrase) for phrase in phrases for template in TEMPLATES])
+    vectors = text.encode([template.format(phrase) for phrase in phrases for template in TEMPLATES])
     return unit_rows(vectors.reshape(len(phrases), len(TEMPLATES), -1).sum(axis=1)).astype(np.float16)
 
 
-def load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
-    if checkpoint.digest == PUBLISHED_DIGEST:
+def load_vocabulary(text: TextEncoder) -> Vocabulary:
+    if text.digest == PUBLISHED_DIGEST:
         return _shipped_vocabulary()
     topics = read_phrases()
-    return Vocabulary.of(list(topics), list(topics.values()), _cached_vectors(checkpoint, list(topics)))
+    return Vocabulary.of(list(topics), list(topics.values()), _cached_vectors(text, list(topics)))
 
 
-def asked_vocabulary(checkpoint: Checkpoint, vocabulary: Vocabulary, phrases: Sequence[str]) -> Vocabulary:
+def asked_vocabulary(text: TextEncoder, vocabulary: Vocabulary, phrases: Sequence[str]) -> Vocabulary:
     known = {phrase: index for index, phrase in enumerate(vocabulary.axes.names)}
     if all(phrase in known for phrase in phrases):
         return vocabulary.take(np.array([known[phrase] for phrase in phrases]))
-    return vocabulary.over(phrases, ["asked"] * len(phrases), _cached_vectors(checkpoint, phrases))
+    return vocabulary.over(phrases, ["asked"] * len(phrases), _cached_vectors(text, phrases))
 
 
 @lru_cache(maxsize=1)
@@ -83,6 +83,6 @@ def _shipped_vocabulary() -> Vocabulary:
         return Vocabulary.of(phrases, topics, stored["vectors"].astype(np.float32))
 
 
-def _cached_vectors(checkpoint: Checkpoint, phrases: Sequence[str]) -> Floats:
-    name = hashlib.sha256(repr((checkpoint.digest, TEMPLATES, list(phrases))).encode()).hexdigest()
-    return cached_array(f"phrases/{name}.npy", lambda: encode_phrases(checkpoint, phrases)).astype(np.float32)
+def _cached_vectors(text: TextEncoder, phrases: Sequence[str]) -> Floats:
+    name = hashlib.sha256(repr((text.digest, TEMPLATES, list(phrases))).encode()).hexdigest()
+    return cached_array(f"phrases/{name}.npy", lambda: encode_phrases(text, phrases)).astype(np.float32)

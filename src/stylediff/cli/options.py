@@ -11,7 +11,9 @@ SOURCES = (
     "a file from embed, or an .npy matrix."
 )
 
-Space = Annotated[str | None, Option(metavar="S", help="'words' (the default), 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")]
+SpaceName = Annotated[
+    str | None, Option(metavar="S", help="'words' (the default), 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")
+]
 Detail = Annotated[
     str | None, Option(metavar="D", help="'fast' (160 px, the default) or 'full' (224 px, half as quick).")
 ]

@@ -18,7 +18,7 @@ from stylediff.covering.overall import overall_gap
 from stylediff.covering.results import Closure, Cover, Gap, Pick
 from stylediff.embedding.embedded import Embedding
 from stylediff.findings.diff import Findings, Options, find
-from stylediff.findings.sample import GroupBy, Sample, pool
+from stylediff.findings.sample import GroupBy, Sample, build_sample
 
 METHODS = ("auto", "endpoint", *BASELINES)
 NO_GAP = "none"
@@ -51,7 +51,7 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
     if junk := len(everything) - len(usable):
         notes.append(f"Blank, noise or stray images set aside: {junk:,}. --finding can ask for them by name.")
     real = everything.take(usable)
-    sample = pool(dev, real, request.group_by)
+    sample = build_sample(dev, real, request.group_by)
     found = find(dev, real, sample, replace(space, asked=None), Options())
     gaps = [_named_gap(request.finding, found, dev, real, sample, space)] if request.finding else closable(found.tested)
     overall = overall_gap(dev.vectors, real.vectors, sample, found.search.words)

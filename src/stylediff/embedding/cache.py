@@ -67,13 +67,13 @@ class VectorCache:
             self._write("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", _path_key(path), stamp, digest)
 
     def _find(self, query: str, *values: object) -> Entry | None:
-        """A damaged entry counts as missing, and is then written anew. Those from version 0.1 have no checksum."""
+        """A damaged entry counts as missing, and is then written anew."""
         with self._lock:
             row = self._database.execute(query, (*values, self._encoder)).fetchone()
         if not row or not all(row) or len(row[1]) < PROPERTIES.itemsize:
             return None
         entry = Entry(row[0], row[1][: PROPERTIES.itemsize])
-        return entry if row[1][PROPERTIES.itemsize :] in {b"", entry.checksum()} else None
+        return entry if row[1][PROPERTIES.itemsize :] == entry.checksum() else None
 
     def _write(self, statement: str, *values: object) -> None:
         with self._lock:

@@ -9,8 +9,9 @@ from typing import Any
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.torch_extra import require_extra
 from stylediff.embedding.batch import Content, Executor, Outcome, compute
-from stylediff.encoders.choose import EncoderChoice
-from stylediff.encoders.protocol import Encoder, Origin
+from stylediff.encoders.choose import load_encoder
+from stylediff.encoders.protocol import Encoder
+from stylediff.encoders.spec import EncoderSpec
 
 _PATIENCE_SECONDS = 15
 _LEAST_BATCH = 8
@@ -30,7 +31,7 @@ def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
 
     def run(contents: Sequence[Content]) -> list[Outcome]:
         try:
-            outcomes: list[Outcome] = client.submit(_on_worker, encoder.origin, contents, pure=False).result()
+            outcomes: list[Outcome] = client.submit(_on_worker, encoder.spec, contents, pure=False).result()
         except StyleDiffError as error:
             raise StyleDiffError(f"On a worker: {error}") from error
         except Exception as error:  # A lost scheduler, workers that keep dying, or workers without stylediff.
@@ -46,15 +47,15 @@ def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
         yield Executor(run, max(_LEAST_BATCH, encoder.batch_size), 2 * sum(client.nthreads().values()) + 4)
 
 
-def _on_worker(origin: Origin, contents: Sequence[Content]) -> list[Outcome]:
+def _on_worker(spec: EncoderSpec, contents: Sequence[Content]) -> list[Outcome]:
     with _building:
-        encoder = _encoder(origin)
+        encoder = _encoder(spec)
     return compute(encoder, contents)
 
 
 @lru_cache(maxsize=1)
-def _encoder(origin: Origin) -> Encoder:
-    encoder = EncoderChoice().encoder(origin)
-    if encoder.origin.key != origin.key:
-        raise StyleDiffError(f"The encoder is {encoder.origin.key}, but the client's is {origin.key}.")
+def _encoder(spec: EncoderSpec) -> Encoder:
+    encoder = load_encoder(EncoderSpec(), like=spec)
+    if encoder.spec.key != spec.key:
+        raise StyleDiffError(f"The encoder is {encoder.spec.key}, but the client's is {spec.key}.")
     return encoder

@@ -15,7 +15,7 @@ from stylediff.data.items import Table
 from stylediff.data.properties import PROPERTIES
 from stylediff.embedding.batch import Outcome
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.encoders.protocol import Origin
+from stylediff.encoders.spec import EncoderSpec
 
 # A map holds a file open, and a program may keep thousands of small sets.
 _LEAST_MAPPED = 2**23
@@ -59,7 +59,7 @@ class Collector:
             file.seek(row * len(record))
             file.write(record)
 
-    def result(self, origin: Origin) -> Embedding:
+    def result(self, encoder: EncoderSpec) -> Embedding:
         """Up to the first turn that was not reached: what the cache held beyond it need not be a random sample."""
         reached = np.sort(self.order[: self.missing_turns().min(initial=len(self))])
         if len(reached) < len(self):
@@ -73,7 +73,7 @@ class Collector:
         rows = reached[~failed]
         vectors, properties = (_packed(*pair, rows) for pair in zip(self._files, self._sizes, strict=True))
         return Embedding(
-            self.table.take(rows), vectors.view(np.float32), properties.view(PROPERTIES)[:, 0], skipped, origin
+            self.table.take(rows), vectors.view(np.float32), properties.view(PROPERTIES)[:, 0], skipped, encoder
         )
 
 

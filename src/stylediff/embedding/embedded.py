@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from stylediff.base.arrays import Floats, Indices, as_matrix, as_rows, require_finite
 from stylediff.data.items import LISTED_TWICE, Column, Table
 from stylediff.data.properties import Properties
-from stylediff.encoders.protocol import Origin
+from stylediff.encoders.spec import EncoderSpec
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Embedding:
     vectors: Floats
     properties: Properties | None = None
     skipped: tuple[Skipped, ...] = ()
-    origin: Origin | None = None
+    encoder: EncoderSpec | None = None
 
     @classmethod
     def of_vectors(cls, values: ArrayLike, name: str) -> "Embedding":
@@ -56,8 +56,8 @@ class Embedding:
         return len(self.vectors)
 
     def __repr__(self) -> str:
-        origin = self.origin.key if self.origin else "unknown origin"
-        return f"Embedding({self.name}: {len(self):,} x {self.vectors.shape[1]}, {origin}, {len(self.skipped)} skipped)"
+        key = self.encoder.key if self.encoder else "unknown origin"
+        return f"Embedding({self.name}: {len(self):,} x {self.vectors.shape[1]}, {key}, {len(self.skipped)} skipped)"
 
     @property
     def name(self) -> str:

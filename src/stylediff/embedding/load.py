@@ -17,10 +17,11 @@ from stylediff.data.items import Table
 from stylediff.data.readers import read_table
 from stylediff.data.storage import is_remote
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.run import Effort, embed_tables
+from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.embedding.vector_file import VECTOR_SUFFIXES, read_vectors
-from stylediff.encoders.choose import EncoderChoice
+from stylediff.encoders.choose import load_encoder
 from stylediff.encoders.protocol import Encoder
+from stylediff.encoders.spec import EncoderSpec
 
 Source = PathLike | Embedding | Iterable[PathLike | Image.Image] | ArrayLike
 Opened = Embedding | Table
@@ -58,26 +59,26 @@ def expected_shape(opened: Sequence[Opened], sample: int | None) -> list[int]:
     return [*(min(len(content), sample or len(content)) for content in opened), widths[0] if widths else 768]
 
 
-def embed_opened(opened: Sequence[Opened], choice: EncoderChoice, effort: Effort) -> list[Embedding]:
+def embed_opened(opened: Sequence[Opened], request: EncoderSpec, options: EmbedOptions) -> list[Embedding]:
     """Vectors that different encoders made are refused. Beside bare vectors, all count as bare."""
     stored = [content for content in opened if isinstance(content, Embedding)]
-    if len(stored) == len(opened) and choice == EncoderChoice():
+    if len(stored) == len(opened) and request == EncoderSpec():
         encoder = None
     else:
-        encoder = choice.encoder(stored[0].origin if stored else None)
-    _require_one_encoder(stored, encoder.origin.key if encoder else None, len(stored) < len(opened))
+        encoder = load_encoder(request, stored[0].encoder if stored else None)
+    _require_one_encoder(stored, encoder.spec.key if encoder else None, len(stored) < len(opened))
 
-    sets = embed_with(opened, encoder, effort)
-    if len({embedding.origin is None for embedding in sets}) > 1:
-        return [replace(embedding, origin=None) for embedding in sets]
+    sets = embed_with(opened, encoder, options)
+    if len({embedding.encoder is None for embedding in sets}) > 1:
+        return [replace(embedding, encoder=None) for embedding in sets]
     return sets
 
 
-def embed_with(opened: Sequence[Opened], encoder: Encoder | None, effort: Effort) -> list[Embedding]:
+def embed_with(opened: Sequence[Opened], encoder: Encoder | None, options: EmbedOptions) -> list[Embedding]:
     tables = [content for content in opened if isinstance(content, Table)]
-    embedded = iter(embed_tables(tables, encoder, effort) if tables and encoder else ())
+    embedded = iter(embed_tables(tables, encoder, options) if tables and encoder else ())
     return [
-        content.take(random_rows(len(content), effort.sample)) if isinstance(content, Embedding) else next(embedded)
+        content.take(random_rows(len(content), options.sample)) if isinstance(content, Embedding) else next(embedded)
         for content in opened
     ]
 
@@ -94,14 +95,14 @@ def _holds_vectors(source: Any) -> bool:
 def _require_one_encoder(stored: list[Embedding], wanted: str | None, beside_images: bool) -> None:
     for embedding in stored:
         require_same_width(stored[0].vectors, embedding.vectors)
-        if embedding.origin is None:
+        if embedding.encoder is None:
             if beside_images:
                 raise StyleDiffError(
                     f"{embedding.name} holds vectors of unknown origin, so it cannot be compared with images. "
                     "Give vectors on both sides, or images or files from 'stylediff embed' on both."
                 )
-        elif (wanted := wanted or embedding.origin.key) != embedding.origin.key:
+        elif (wanted := wanted or embedding.encoder.key) != embedding.encoder.key:
             raise StyleDiffError(
-                f"{embedding.name} was made by the encoder {embedding.origin.key}, but this run uses {wanted}. "
+                f"{embedding.name} was made by the encoder {embedding.encoder.key}, but this run uses {wanted}. "
                 "Embed both sets with the same --space, --detail and --model, on the same kind of device."
             )

@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 from stylediff.base.arrays import passing_blocks
 from stylediff.base.errors import StyleDiffError, require_known_format
 from stylediff.base.files import replacing
-from stylediff.encoders.protocol import Origin
+from stylediff.embedding.migration import from_format_1
+from stylediff.encoders.spec import EncoderSpec
+
+FORMAT_VERSION = 2
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -38,16 +41,23 @@ def read_arrays(path: Path, wanted: Sequence[str]) -> Arrays:
         return {name: stored[name] for name in present}
 
 
-def read_about(arrays: Arrays, path: Path, newest: int) -> dict[str, Any]:
-    """Empty for a file from another program."""
+def read_about(arrays: Arrays, path: Path) -> dict[str, Any]:
+    """In the present format. Empty for a file from another program."""
     with reading(path):
         about: dict[str, Any] = json.loads(arrays["stylediff"].item()) if "stylediff" in arrays else {}
-    require_known_format(about.get("version", newest), newest, path)
+        version = about.get("version", FORMAT_VERSION)
+        about = from_format_1(about) if version == 1 else about
+    require_known_format(version, FORMAT_VERSION, path)
     return about
 
 
-def origin_in(about: dict[str, Any]) -> Origin | None:
-    return Origin(**about["encoder"]) if about.get("encoder") else None
+def spec_in(about: dict[str, Any], path: Path) -> EncoderSpec | None:
+    try:
+        return EncoderSpec(**about["encoder"]) if about.get("encoder") else None
+    except (TypeError, StyleDiffError):
+        raise StyleDiffError(
+            f"{path} records an encoder that this stylediff does not know. Upgrade to read it."
+        ) from None
 
 
 def require_writable(path: Path, kind: str) -> None:
@@ -62,7 +72,10 @@ def require_writable(path: Path, kind: str) -> None:
 def write_arrays(path: Path, arrays: Arrays, about: dict[str, Any], kind: str) -> None:
     require_writable(path, kind)
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        for name, array in {**arrays, "stylediff": np.array(json.dumps(about).encode())}.items():
+        for name, array in {
+            **arrays,
+            "stylediff": np.array(json.dumps({"version": FORMAT_VERSION, **about}).encode()),
+        }.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 # Not np.savez, which would hold all of a mapped array in memory.
                 header = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}

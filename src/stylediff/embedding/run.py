@@ -31,7 +31,7 @@ _LEAST_IN_TIME = 16
 
 
 @dataclass(frozen=True)
-class Effort:
+class EmbedOptions:
     """How many images of each set to embed, for how long, and where."""
 
     sample: int | None = None
@@ -50,18 +50,18 @@ class Effort:
         )
 
 
-def embed_tables(tables: Sequence[Table], encoder: Encoder, effort: Effort) -> list[Embedding]:
+def embed_tables(tables: Sequence[Table], encoder: Encoder, options: EmbedOptions) -> list[Embedding]:
     """Images that cannot be read are skipped and listed."""
     try:
-        return _embed(tables, encoder, effort)
+        return _embed(tables, encoder, options)
     except DamagedCache:
-        return _embed(tables, encoder, effort)
+        return _embed(tables, encoder, options)
 
 
-def _embed(tables: Sequence[Table], encoder: Encoder, effort: Effort) -> list[Embedding]:
+def _embed(tables: Sequence[Table], encoder: Encoder, options: EmbedOptions) -> list[Embedding]:
     with ExitStack() as stack:
-        cache = stack.enter_context(open_cache(encoder.origin.key))
-        sides = [stack.enter_context(Collector.open(table, effort.sample)) for table in tables]
+        cache = stack.enter_context(open_cache(encoder.spec.key))
+        sides = [stack.enter_context(Collector.open(table, options.sample)) for table in tables]
         for side in sides:
             for row in range(len(side)):
                 if side.lacks(row) and (entry := cached_entry(side.table.item(row), cache)):
@@ -69,14 +69,14 @@ def _embed(tables: Sequence[Table], encoder: Encoder, effort: Effort) -> list[Em
         if any(len(side.missing_turns()) for side in sides):
             # Threads that wait for a server leave their cores idle.
             remote = any(is_remote(table.name_of(0)) for table in tables)
-            threads = effort.threads or usable_cores() * (4 if remote else 1)
+            threads = options.threads or usable_cores() * (4 if remote else 1)
             running = (
-                cluster_executor(effort.scheduler, encoder)
-                if effort.scheduler
+                cluster_executor(options.scheduler, encoder)
+                if options.scheduler
                 else nullcontext(local_executor(encoder, threads))
             )
-            _fill(sides, stack.enter_context(running), cache, effort.time_limit)
-        return [side.result(encoder.origin) for side in sides]
+            _fill(sides, stack.enter_context(running), cache, options.time_limit)
+        return [side.result(encoder.spec) for side in sides]
 
 
 def _fill(sides: list[Collector], executor: Executor, cache: VectorCache, time_limit: float | None) -> None:

@@ -10,10 +10,9 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.data.items import Column, Item, Region, Table
 from stylediff.data.storage import absolute
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.npz import Arrays, origin_in, read_about, read_arrays, reading, write_arrays
+from stylediff.embedding.npz import Arrays, read_about, read_arrays, reading, spec_in, write_arrays
 
 VECTOR_SUFFIXES = frozenset({".npy", ".npz"})
-FORMAT_VERSION = 1
 _WHOLE = Region(0, 0, 0, 0)
 
 
@@ -21,11 +20,12 @@ def write_vectors(embedding: Embedding, path: Path) -> None:
     items = embedding.table.items or []
     on_disk = bool(items) and all(item.file is not None for item in items)
     about = {
-        "version": FORMAT_VERSION,
-        "encoder": embedding.origin and asdict(embedding.origin),
+        "encoder": embedding.encoder and embedding.encoder.settings(),
         "on_disk": on_disk,
         "skipped": list(map(asdict, embedding.skipped)),
-        "columns": {name: column.cells.tolist() for name, column in embedding.columns.items()},
+        "columns": {
+            name: {"kind": column.kind, "cells": column.cells.tolist()} for name, column in embedding.columns.items()
+        },
     }
     paths = list(map(absolute, embedding.paths)) if on_disk else embedding.paths
     arrays = {"paths": np.array(paths), "vectors": embedding.vectors}
@@ -45,10 +45,10 @@ def read_vectors(path: Path) -> Embedding:
     if "vectors" not in arrays:
         raise StyleDiffError(f"{path} has no array 'vectors'. Give a file from 'stylediff embed', or an .npy matrix.")
 
-    about = read_about(arrays, path, FORMAT_VERSION)
+    about = read_about(arrays, path)
     vectors = as_matrix(arrays["vectors"], str(path))
     require_finite(vectors, str(path))
-    columns = {name: Column.of(cells) for name, cells in about.get("columns", {}).items()}
+    columns = {name: Column.of(**stored) for name, stored in about.get("columns", {}).items()}
     lengths = [len(arrays[name]) for name in arrays.keys() - {"stylediff"}] + list(map(len, columns.values()))
     if set(lengths) != {len(vectors)}:
         raise StyleDiffError(f"{path} does not have one path and one record for each of its {len(vectors)} vectors.")
@@ -61,7 +61,7 @@ def read_vectors(path: Path) -> Embedding:
         vectors,
         properties=arrays.get("properties") if about else None,
         skipped=tuple(Skipped(**entry) for entry in about.get("skipped", ())),
-        origin=origin_in(about),
+        encoder=spec_in(about, path),
     )
 
 

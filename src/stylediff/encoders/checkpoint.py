@@ -85,15 +85,15 @@ def from_hub(name: str, alternative: str) -> Iterator[None]:
         ) from error
 
 
-def hub_file(model: str, revision: str | None, name: str, alternative: str) -> Path:
+def hub_file(hub_id: str, revision: str | None, name: str, alternative: str) -> Path:
     """Opens no connection once the file is here, unless it has been cut short."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(model, name, revision=revision)
+    cached = try_to_load_from_cache(hub_id, name, revision=revision)
     if isinstance(cached, str) and is_whole(Path(cached)):
         return Path(cached)
-    with from_hub(model, alternative):
-        return Path(hf_hub_download(model, name, revision=revision, force_download=isinstance(cached, str)))
+    with from_hub(hub_id, alternative):
+        return Path(hf_hub_download(hub_id, name, revision=revision, force_download=isinstance(cached, str)))
 
 
 def is_whole(path: Path) -> bool:

@@ -1,76 +1,86 @@
-"""From the user's options to an encoder."""
+"""From a request to an encoder. What the request leaves open follows stored vectors, or else the defaults."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from stylediff.base.errors import StyleDiffError
-from stylediff.base.files import PathLike
+from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import gpu
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
 from stylediff.encoders.dinov2 import Dinov2Encoder
 from stylediff.encoders.hub import HubEncoder
 from stylediff.encoders.inception import InceptionEncoder
-from stylediff.encoders.protocol import Encoder, Origin
+from stylediff.encoders.protocol import Encoder, TextEncoder
 from stylediff.encoders.restyle import RestyleEncoder, model_file
-from stylediff.encoders.siglip import HALF, SiglipEncoder
+from stylediff.encoders.siglip import SiglipEncoder, SiglipTextEncoder
+from stylediff.encoders.spec import NAMED_BY_WEIGHTS, EncoderSpec, Family
 
 
-@dataclass(frozen=True)
-class EncoderChoice:
-    """What the user asked for. What they left open follows the vectors `like`, or else the defaults."""
+def load_encoder(request: EncoderSpec, like: EncoderSpec | None = None, default: Family = "siglip") -> Encoder:
+    """`like` made the vectors that the new ones must match. No network is loaded until it is first run."""
+    family = request.family or (like and like.family) or default
+    refuse_first(
+        (family != "siglip" and bool(request.detail), "--detail belongs to the words space. Leave it out."),
+        (family != "inception" and bool(request.layer or request.resize), "--layer and --resize belong to inception."),
+    )
+    return _LOADERS[family](_completed(request, like, family))
 
-    space: str | None = None
-    detail: str | None = None
-    model: PathLike | None = None
 
-    def encoder(self, like: Origin | None) -> Encoder:
-        space = self.space or (like.space if like else "words")
-        if space == "words":
-            half = like.key.endswith(HALF) if like else bool(find_spec("transformers") and gpu())
-            return SiglipEncoder(self._checkpoint(like), self.detail or (like and like.detail) or "fast", half)
-        kind, _, name = space.partition(":")
-        if kind not in {"inception", "dinov2"} and (kind not in {"hf", "stylegan"} or not name):
-            choices = "'words', 'stylegan:MODEL', 'hf:ID_OR_FOLDER', 'inception' or 'dinov2:SIZE'"
-            raise StyleDiffError(f"Unknown space '{space}'. Choose {choices}.")
-        if self.detail:
-            raise StyleDiffError("--detail belongs to the words space. Leave it out.")
-        weights = self.model or (like.model if like and like.space.startswith(kind) else None)
-        if kind == "inception":
-            return InceptionEncoder(name, Path(weights).expanduser() if weights else None)
-        if kind == "dinov2":
-            return Dinov2Encoder(name, Path(weights).expanduser() if weights else None)
-        return HubEncoder(name) if kind == "hf" else _restyle_encoder(name, content_digest(model_file(name)))
+def style_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> RestyleEncoder | None:
+    """The StyleGAN model of these vectors. Bare vectors count as styles if the request names a model."""
+    if (request.family or (made_by and made_by.family)) != "stylegan":
+        return None
+    encoder = _restyle(_completed(request, made_by, "stylegan"))
+    if made_by and made_by.key != encoder.spec.key:
+        raise StyleDiffError(f"The vectors are not from {encoder.spec.name} as it is now. Embed them again.")
+    return encoder
 
-    def style_encoder(self, origin: Origin | None) -> RestyleEncoder | None:
-        """The StyleGAN model of these vectors. Bare vectors count as styles if the user names a model."""
-        if not (self.space or (origin.space if origin else "")).startswith("stylegan:"):
-            return None
-        encoder = self.encoder(origin)
-        if origin and origin.key != encoder.origin.key:
-            raise StyleDiffError(f"The vectors are not from {encoder.origin.space} as it is now. Embed them again.")
-        return encoder if isinstance(encoder, RestyleEncoder) else None
 
-    def text_model(self, origin: Origin | None) -> Checkpoint | None:
-        """The model that can put phrases beside these vectors, if there is one."""
-        if origin is None or origin.space != "words":
-            return None
-        checkpoint = self._checkpoint(origin)
-        if checkpoint.digest not in origin.key:
-            raise StyleDiffError(f"The vectors are from {origin.key}, not from this model. Give theirs as --model.")
-        return checkpoint
+def text_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> TextEncoder | None:
+    """The encoder that can put phrases beside these vectors, if there is one."""
+    if made_by is None or made_by.family != "siglip":
+        return None
+    encoder = SiglipTextEncoder(Checkpoint(_completed(request, made_by, "siglip").weights_path))
+    if encoder.digest != made_by.digest:
+        raise StyleDiffError(f"The vectors are from {made_by.key}, not from this model. Give theirs as --model.")
+    return encoder
 
-    def _checkpoint(self, like: Origin | None) -> Checkpoint:
-        folder = self.model or os.environ.get("STYLEDIFF_MODEL")
-        if not folder and like and like.space == "words" and like.model and PUBLISHED_DIGEST not in like.key:
-            folder = like.model
-        return Checkpoint(Path(folder).expanduser() if folder else None)
+
+def _completed(request: EncoderSpec, like: EncoderSpec | None, family: Family) -> EncoderSpec:
+    known = like if like and like.family == family else EncoderSpec(family)
+    if family in NAMED_BY_WEIGHTS and request.family is None:
+        # The request's weights are then those of the SigLIP that names the axes.
+        return known
+    if family == "siglip":
+        stored = None if known.digest == PUBLISHED_DIGEST else known.weights
+        known = replace(known, weights=os.environ.get("STYLEDIFF_MODEL") or stored)
+    return request.filled_from(known)
+
+
+def _siglip(spec: EncoderSpec) -> SiglipEncoder:
+    half = spec.precision == "float16" if spec.precision else bool(find_spec("transformers") and gpu())
+    return SiglipEncoder(Checkpoint(spec.weights_path), spec.detail or "fast", half)
+
+
+def _restyle(spec: EncoderSpec) -> RestyleEncoder:
+    path = model_file(str(spec.weights))
+    return _shared_restyle(path.absolute(), content_digest(path))
 
 
 @lru_cache(maxsize=1)
-def _restyle_encoder(name: str, digest: str) -> RestyleEncoder:
+def _shared_restyle(path: Path, digest: str) -> RestyleEncoder:
     """Embedding, naming the axes and drawing share one copy of the model, for as long as its file is unchanged."""
-    return RestyleEncoder(name)
+    return RestyleEncoder(path)
+
+
+_LOADERS: dict[Family, Callable[[EncoderSpec], Encoder]] = {
+    "siglip": _siglip,
+    "inception": lambda spec: InceptionEncoder(spec.weights_path, spec.layer or 2048, spec.resize or "pytorch-fid"),
+    "dinov2": lambda spec: Dinov2Encoder(spec.size or "large", spec.weights_path),
+    "hf": lambda spec: HubEncoder(str(spec.weights)),
+    "stylegan": _restyle,
+}

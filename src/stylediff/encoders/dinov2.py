@@ -6,23 +6,18 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from stylediff.base.errors import StyleDiffError
 from stylediff.encoders.hub import HubEncoder
-from stylediff.encoders.protocol import Origin
+from stylediff.encoders.spec import EncoderSpec, Size
 
-SIZES = ("small", "base", "large", "giant")
 _SIDE = 224
 _MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 
 
 class Dinov2Encoder(HubEncoder):
-    def __init__(self, size: str, folder: Path | None) -> None:
-        if (size := size or "large") not in SIZES:
-            raise StyleDiffError(f"DINOv2 has no size '{size}'. Choose from: {', '.join(SIZES)}.")
+    def __init__(self, size: Size, folder: Path | None) -> None:
         super().__init__(str(folder or f"facebook/dinov2-{size}"), "give a folder that holds it as --weights")
-        stored = str(folder.absolute()) if folder else None
-        space = "dinov2" if folder else f"dinov2:{size}"
-        self.origin = Origin(self.origin.key.replace("hf", "dinov2", 1), space, None, stored)
+        weights = str(folder.absolute()) if folder else None
+        self.spec = EncoderSpec("dinov2", weights, self.spec.digest, size=None if folder else size)
 
     def prepare(self, image: Image.Image) -> Any:
         import torch

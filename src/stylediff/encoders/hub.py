@@ -15,7 +15,7 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import best_device, exact_inference, require_extra
 from stylediff.encoders.checkpoint import from_hub, is_whole
-from stylediff.encoders.protocol import Origin
+from stylediff.encoders.spec import EncoderSpec
 
 
 class HubEncoder:
@@ -33,7 +33,7 @@ class HubEncoder:
             raise StyleDiffError(f"{name} must be a vision model with .safetensors and preprocessor_config.json files.")
         files = [*weights, *sorted(self._folder.glob("*config.json"))]
         digest = hashlib.sha256("".join(map(content_digest, files)).encode()).hexdigest()[:16]
-        self.origin = Origin(f"hf-{digest}", f"hf:{local.absolute() if local.is_dir() else name}")
+        self.spec = EncoderSpec("hf", str(local.absolute()) if local.is_dir() else name, digest)
         self._loaded: tuple[Any, Any] | None = None
         self._loading = threading.Lock()
 
@@ -66,13 +66,13 @@ class HubEncoder:
             )
         except (OSError, ValueError, ImportError) as error:
             reason = str(error).strip().splitlines()[0]
-            raise StyleDiffError(f"transformers cannot load {self.origin.space}: {reason}") from error
+            raise StyleDiffError(f"transformers cannot load {self.spec.name}: {reason}") from error
         # A classifier's checkpoint has no pooler, and transformers would fill that gap with random weights.
         missing = [key for key in report["missing_keys"] if not key.endswith("num_batches_tracked")]
         if any(key.startswith("pooler.") for key in missing):
             model.pooler = None
         if others := [key for key in missing if not key.startswith("pooler.")]:
-            raise StyleDiffError(f"{self.origin.space} lacks {len(others)} weights, such as {others[0]}.")
+            raise StyleDiffError(f"{self.spec.name} lacks {len(others)} weights, such as {others[0]}.")
         return processor, model.eval().to(best_device())
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, get_args
 
 import numpy as np
 
 from stylediff.base.arrays import Floats
+from stylediff.encoders.spec import Layer
 
 Maps = TypeVar("Maps")
-LAYERS = (64, 192, 768, 2048)
+LAYERS: tuple[int, ...] = get_args(Layer)
 SIDE = 299
 _NORM_EPSILON = 0.001
 

@@ -7,21 +7,12 @@ from typing import Any, Protocol
 from PIL import Image
 
 from stylediff.base.arrays import Floats
-
-
-@dataclass(frozen=True)
-class Origin:
-    """How vectors were made. Only those with equal keys can be compared."""
-
-    key: str
-    space: str
-    detail: str | None = None
-    model: str | None = None
+from stylediff.encoders.spec import EncoderSpec
 
 
 class Encoder(Protocol):
     @property
-    def origin(self) -> Origin: ...
+    def spec(self) -> EncoderSpec: ...
 
     @property
     def decode_size(self) -> int | None:
@@ -35,6 +26,33 @@ class Encoder(Protocol):
 
     def run(self, prepared: Sequence[Any]) -> Floats:
         """One float32 row per image. Called from many threads; loads the model when first needed."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Cosines that give a text encoder's scores their meaning.
+
+    The matches are between a phrase and its best images: below `poor_match`, the phrase only happens to rank them.
+    `related` and `synonym` are between two phrases.
+    """
+
+    poor_match: float
+    fair_match: float
+    good_match: float
+    related: float
+    synonym: float
+
+
+class TextEncoder(Protocol):
+    @property
+    def digest(self) -> str:
+        """Changes whenever its vectors can."""
+
+    @property
+    def calibration(self) -> Calibration: ...
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """Unit vectors in the same space as the images'."""
 
 
 def encode(encoder: Encoder, images: Iterable[Image.Image]) -> Floats:

@@ -13,7 +13,7 @@ from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import require_extra
-from stylediff.encoders.protocol import Origin
+from stylediff.encoders.spec import EncoderSpec
 
 if TYPE_CHECKING:
     from stylediff.stylegan.model import StyleModel
@@ -35,10 +35,10 @@ class RestyleEncoder:
     batch_size = 16
     decode_size = None
 
-    def __init__(self, name: str) -> None:
-        self._path = model_file(name)
+    def __init__(self, path: Path) -> None:
+        self._path = path
         self._loading = threading.Lock()
-        self.origin = Origin(f"stylegan-{content_digest(self._path)}", f"stylegan:{self._path.absolute()}")
+        self.spec = EncoderSpec("stylegan", str(path.absolute()), content_digest(path))
 
     @cached_property
     def model(self) -> "StyleModel":

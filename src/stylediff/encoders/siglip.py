@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,24 +11,22 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from stylediff.base.arrays import Floats, blocks, unit_rows
-from stylediff.base.errors import StyleDiffError
 from stylediff.base.progress import with_progress
 from stylediff.base.torch_extra import best_device, require_extra
 from stylediff.encoders.checkpoint import Checkpoint
-from stylediff.encoders.protocol import Origin
+from stylediff.encoders.protocol import Calibration
 from stylediff.encoders.runtime import cached_session
+from stylediff.encoders.spec import Detail, EncoderSpec
 
 # The share of the trained side length at which each level sees an image.
 DETAILS = {"fast": 5 / 7, "full": 1.0}
-HALF = "float16"
+CALIBRATION = Calibration(poor_match=0.13, fair_match=0.16, good_match=0.25, related=0.3, synonym=0.6)
 
 
 class SiglipEncoder:
     """In 8-bit integers on the CPU, or with `half` in float16 on a GPU. Their vectors have different keys."""
 
-    def __init__(self, checkpoint: Checkpoint, detail: str = "fast", half: bool = False) -> None:
-        if detail not in DETAILS:
-            raise StyleDiffError(f"Unknown detail '{detail}'. Choose from: {', '.join(DETAILS)}.")
+    def __init__(self, checkpoint: Checkpoint, detail: Detail = "fast", half: bool = False) -> None:
         tower = checkpoint.tower("vision")
         self._checkpoint = checkpoint
         self._grid = round(tower.image_size // tower.patch_size * DETAILS[detail])
@@ -37,9 +36,7 @@ class SiglipEncoder:
         self._loading = threading.Lock()
         self.decode_size = 2 * self._side
         folder = str(checkpoint.folder.absolute()) if checkpoint.folder else None
-        self.origin = Origin(
-            f"siglip-{checkpoint.digest}-{self._side}px-{HALF if half else 'int8'}", "words", detail, folder
-        )
+        self.spec = EncoderSpec("siglip", folder, checkpoint.digest, detail, self._side, "float16" if half else "int8")
 
     def prepare(self, image: Image.Image) -> NDArray[np.uint8]:
         return np.asarray(image.resize((self._side, self._side), Image.Resampling.BICUBIC))
@@ -56,25 +53,33 @@ class SiglipEncoder:
 
             return TorchSiglip(self._checkpoint, self._grid, best_device())
         # Threads each take an image of their own: faster than sharing one, and the result cannot vary with them.
-        session = _session(self._checkpoint, self.origin.key, self._grid, threads=1)
+        session = _session(self._checkpoint, self.spec.key, self._grid, threads=1)
         return lambda batch: np.vstack([session.run(None, {"pixels": pixels})[0] for pixels in batch])
 
 
-def encode_texts(checkpoint: Checkpoint, texts: Sequence[str]) -> Floats:
-    """Unit vectors in the same space as the images'."""
-    from tokenizers import Tokenizer
+@dataclass(frozen=True)
+class SiglipTextEncoder:
+    checkpoint: Checkpoint
+    calibration: Calibration = CALIBRATION
 
-    length = checkpoint.tower("text").max_position_embeddings
-    tokenizer = Tokenizer.from_file(str(checkpoint.file("tokenizer.json")))
-    # The core installs version 1, which must be compiled. transformers still holds the torch extra below that.
-    reader: Any = getattr(tokenizer, "compile", lambda: tokenizer)()
-    # Each text ends in the token that is also its padding.
-    encoded = (list(reader.encode(text).ids) for text in texts)
-    tokens = np.array([(ids[: length - 1] + ids[-1:] * length)[:length] for ids in encoded], np.int64)
-    session = _session(checkpoint, f"siglip-{checkpoint.digest}-text", grid=None, threads=0)
-    batches = blocks(len(tokens), 8)
-    batches_run = with_progress(batches, len(batches), "Reading phrases", "batches")
-    return unit_rows(np.vstack([session.run(None, {"tokens": tokens[rows]})[0] for rows in batches_run]))
+    @property
+    def digest(self) -> str:
+        return self.checkpoint.digest
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        from tokenizers import Tokenizer
+
+        length = self.checkpoint.tower("text").max_position_embeddings
+        tokenizer = Tokenizer.from_file(str(self.checkpoint.file("tokenizer.json")))
+        # The core installs version 1, which must be compiled. transformers still holds the torch extra below that.
+        reader: Any = getattr(tokenizer, "compile", lambda: tokenizer)()
+        # Each text ends in the token that is also its padding.
+        encoded = (list(reader.encode(text).ids) for text in texts)
+        tokens = np.array([(ids[: length - 1] + ids[-1:] * length)[:length] for ids in encoded], np.int64)
+        session = _session(self.checkpoint, f"siglip-{self.checkpoint.digest}-text", grid=None, threads=0)
+        batches = blocks(len(tokens), 8)
+        batches_run = with_progress(batches, len(batches), "Reading phrases", "batches")
+        return unit_rows(np.vstack([session.run(None, {"tokens": tokens[rows]})[0] for rows in batches_run]))
 
 
 def _session(checkpoint: Checkpoint, name: str, grid: int | None, threads: int) -> Any:

@@ -14,14 +14,13 @@ from stylediff.axes.linear import Axes
 from stylediff.axes.words import Vocabulary
 from stylediff.base.arrays import Floats, Indices, standardized
 from stylediff.data.properties import Properties
+from stylediff.encoders.siglip import CALIBRATION
 from stylediff.findings.sample import Sample
 
 Role = Literal["named", "unnamed", "file", "asked"]
 
-# Cosines between a phrase's meaning and its best images. Below the first, a phrase only happens to rank them.
-POOR_MATCH, FAIR_MATCH, GOOD_MATCH = 0.13, 0.16, 0.25
-# Cosines between two phrases' meanings.
-RELATED, SYNONYM = 0.3, 0.6
+POOR_MATCH, FAIR_MATCH, GOOD_MATCH = CALIBRATION.poor_match, CALIBRATION.fair_match, CALIBRATION.good_match
+RELATED, SYNONYM = CALIBRATION.related, CALIBRATION.synonym
 SMALLEST_MODE = 8
 UNNAMED = "unnamed difference"
 

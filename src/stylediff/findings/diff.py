@@ -9,6 +9,7 @@ from stylediff.axes.space import Space
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import refuse_first
 from stylediff.embedding.embedded import Embedding
+from stylediff.encoders.spec import EncoderSpec
 from stylediff.findings.candidates import Candidates
 from stylediff.findings.choice import Choice
 from stylediff.findings.describe import Describer
@@ -30,7 +31,7 @@ class Options:
     fail_above: float | None = None
     only_asked: bool = False
 
-    def check(self, phrases: Sequence[str], space: str | None) -> None:
+    def check(self, phrases: Sequence[str], spec: EncoderSpec) -> None:
         refuse_first(
             (self.top < 1, f"--top must be 1 or more, not {self.top}."),
             (self.rank not in {"distinct", "paper"}, f"Unknown rank '{self.rank}'. Choose 'distinct' or 'paper'."),
@@ -40,7 +41,10 @@ class Options:
             ),
             (self.only_asked and not phrases, "--only-asked needs at least one --ask PHRASE."),
             (not all(phrases), "--ask needs a phrase, not an empty text."),
-            (bool(phrases) and space not in {None, "words"}, f"--ask works only in the words space, not in {space}."),
+            (
+                bool(phrases) and spec.family not in {None, "siglip"},
+                f"--ask works only in the words space, not in {spec.name}.",
+            ),
         )
 
 

@@ -13,7 +13,7 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.data.properties import Properties
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import Opened, table_of
-from stylediff.encoders.protocol import Origin
+from stylediff.encoders.spec import EncoderSpec
 from stylediff.stats.duplicates import duplicate_pairs, linked_groups, row_keys
 
 Labels = tuple[Sequence[Hashable], Sequence[Hashable]]
@@ -65,12 +65,12 @@ class Sample:
         return means
 
 
-def pool(a: Embedding, b: Embedding, group_by: GroupBy = None) -> Sample:
+def build_sample(a: Embedding, b: Embedding, group_by: GroupBy = None) -> Sample:
     rows_a, rows_b = (random_rows(len(side), SEARCH_LIMIT) for side in (a, b))
     in_b = np.repeat([False, True], [len(rows_a), len(rows_b)])
     a, b = a.take(rows_a), b.take(rows_b)
     vectors, centred, scale, properties = _joined(a, b)
-    copies, sure_pairs = _copies(centred, properties, a.origin)
+    copies, sure_pairs = _copies(centred, properties, a.encoder)
     groups = copies
     if isinstance(group_by, str) and group_by.lower() == "none":
         groups = np.arange(len(vectors))
@@ -90,7 +90,7 @@ def pool(a: Embedding, b: Embedding, group_by: GroupBy = None) -> Sample:
 def copy_groups(a: Embedding, b: Embedding) -> Indices:
     """A number for each image of A, then of B, which near-duplicates share."""
     _, centred, _, properties = _joined(a, b)
-    return _copies(centred, properties, a.origin)[0]
+    return _copies(centred, properties, a.encoder)[0]
 
 
 def _joined(a: Embedding, b: Embedding) -> tuple[Floats, Floats, float, Properties | None]:
@@ -102,8 +102,8 @@ def _joined(a: Embedding, b: Embedding) -> tuple[Floats, Floats, float, Properti
     return vectors, centred.astype(np.float32, copy=False), scale, properties
 
 
-def _copies(centred: Floats, properties: Properties | None, origin: Origin | None) -> tuple[Indices, Indices]:
-    coarse = origin is not None and origin.space.startswith("stylegan:")
+def _copies(centred: Floats, properties: Properties | None, spec: EncoderSpec | None) -> tuple[Indices, Indices]:
+    coarse = spec is not None and spec.family == "stylegan"
     pairs, sure = duplicate_pairs(centred, None if properties is None else properties["sketch"], coarse)
     return linked_groups(len(centred), pairs), pairs[:, sure]
 

@@ -35,7 +35,7 @@ def diff_data(diff: Diff) -> dict[str, Any]:
         "in_both": [{"a": in_a, "b": in_b} for in_a, in_b in diff.in_both],
         "gate": diff.gate and asdict(diff.gate),
         "fit": diff.fit and {"error": diff.fit.error, "good": diff.fit.good},
-        "encoder": diff.a.origin and diff.a.origin.key,
+        "encoder": diff.a.encoder and diff.a.encoder.key,
         "rank": diff.rank,
         "normalize": diff.normalize,
     }

@@ -12,8 +12,9 @@ from stylediff.base.files import PathLike
 from stylediff.base.threads import threaded_map
 from stylediff.data.decode import decode
 from stylediff.data.media import UnreadableImage, image_in
-from stylediff.encoders.protocol import Encoder, Origin, encode
-from stylediff.scoring.features import FeatureChoice
+from stylediff.encoders.protocol import Encoder, encode
+from stylediff.encoders.spec import EncoderSpec
+from stylediff.scoring.features import feature_encoder, feature_request
 from stylediff.scoring.statistics import Statistics
 from stylediff.stats.frechet import Moments
 
@@ -37,14 +38,14 @@ class Accumulator:
         value_range: tuple[float, float] = (0, 1),
     ) -> None:
         """The options are those of `metrics`. `value_range` is black and white in batches of floats."""
-        self._choice, self._range = FeatureChoice(features, weights, layer, resize), value_range
+        self._request, self._range = feature_request(features, weights, layer, resize), value_range
         self._encoder: Encoder | None = None
         self.reset()
 
     def reset(self) -> None:
         """Forget the batches, and keep the network loaded."""
         self._moments, self._waiting = Moments(), list[Floats]()
-        self._origin: Origin | None = None
+        self._spec: EncoderSpec | None = None
 
     def __len__(self) -> int:
         return self._moments.count + sum(map(len, self._waiting))
@@ -55,14 +56,14 @@ class Accumulator:
             return self
         values = batch if isinstance(batch[0], Image.Image) else as_array(batch)
         if isinstance(values, np.ndarray) and values.ndim < 3:
-            features, origin = as_matrix(values, "The batch").copy(), None
+            features, spec = as_matrix(values, "The batch").copy(), None
         else:
-            encoder = self._encoder = self._encoder or self._choice.encoder(None)
+            encoder = self._encoder = self._encoder or feature_encoder(self._request)
             images = self._images(values)
             parts = threaded_map(lambda part: encode(encoder, images[part]), blocks(len(images), encoder.batch_size))
-            features, origin = np.vstack(list(parts)), encoder.origin
+            features, spec = np.vstack(list(parts)), encoder.spec
         require_finite(features, "The batch")
-        self._require_like(origin, features.shape[1])
+        self._require_like(spec, features.shape[1])
         self._waiting.append(features)
         if len(self) - self._moments.count >= _ROWS_PER_UPDATE:
             self._flushed()
@@ -70,12 +71,12 @@ class Accumulator:
 
     def merge(self, *others: "Accumulator") -> Self:
         for other in filter(len, others):
-            self._require_like(other._origin, len(other._flushed().mean))
+            self._require_like(other._spec, len(other._flushed().mean))
             self._moments.merge(other._moments)
         return self
 
     def statistics(self) -> Statistics:
-        return Statistics.of(self._flushed(), "the accumulator", self._origin)
+        return Statistics.of(self._flushed(), "the accumulator", self._spec)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_encoder": None}
@@ -86,16 +87,14 @@ class Accumulator:
             self._waiting = []
         return self._moments
 
-    def _require_like(self, origin: Origin | None, width: int) -> None:
+    def _require_like(self, spec: EncoderSpec | None, width: int) -> None:
         known = self._waiting[0].shape[1] if self._waiting else len(self._moments.mean)
-        held, given = (
-            (each.key if each else "your own", size) for each, size in [(self._origin, known), (origin, width)]
-        )
+        held, given = ((each.key if each else "your own", size) for each, size in [(self._spec, known), (spec, width)])
         if len(self) and held != given:
             raise StyleDiffError(
                 "The accumulator holds {} features of width {}, not {} of width {}.".format(*held, *given)
             )
-        self._origin = origin
+        self._spec = spec
 
     def _images(self, values: Any) -> Sequence[Image.Image]:
         """Rounded to bytes, so that the result is that of the same images saved as PNG."""

@@ -9,23 +9,23 @@ from stylediff.axes.space import Space
 from stylediff.base.arrays import Floats, Indices, random_rows
 from stylediff.base.errors import StyleDiffError
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.run import Effort, embed_tables
+from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.findings.diff import Options, diff_sets
-from stylediff.findings.sample import pool
+from stylediff.findings.sample import build_sample
 from stylediff.scoring.results import Cause, Scores
 
 # Enough to name a mode in about 1% of a set, in two minutes.
 _IMAGES_READ = 4_000
 
 
-def explain(scores: Scores, real: Embedding, generated: Embedding, words: Words, effort: Effort) -> Scores:
+def explain(scores: Scores, real: Embedding, generated: Embedding, words: Words, options: EmbedOptions) -> Scores:
     samples = [side.take(random_rows(len(side), _IMAGES_READ)) for side in (real, generated)]
-    if real.origin == words.encoder.origin:
+    if real.encoder == words.encoder.spec:
         read, rows = samples, [np.arange(len(side)) for side in samples]
     else:
         tables = [side.table.renumbered() for side in samples]
         try:
-            read = embed_tables(tables, words.encoder, replace(effort, sample=None))
+            read = embed_tables(tables, words.encoder, replace(options, sample=None))
         except StyleDiffError as error:
             return replace(scores, notes=(*scores.notes, f"The difference is not named. {error}"))
         rows = [side.indices for side in read]
@@ -33,7 +33,7 @@ def explain(scores: Scores, real: Embedding, generated: Embedding, words: Words,
             replace(side, table=sample.table.take(side.indices)) for side, sample in zip(read, samples, strict=True)
         ]
     diff = diff_sets(
-        read[0], read[1], pool(read[0], read[1]), Space(words.vocabulary.axes, words.vocabulary), Options()
+        read[0], read[1], build_sample(read[0], read[1]), Space(words.vocabulary.axes, words.vocabulary), Options()
     )
     values = [np.concatenate([finding.profile.a, finding.profile.b]) for finding in diff.findings]
     costs = _costs_along(values, samples, rows, real.vectors, generated.vectors)

@@ -12,8 +12,8 @@ from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.protocol import Encoder
 from stylediff.findings.results import Example
 from stylediff.scoring.cautions import cautions
+from stylediff.scoring.inputs import ScoreInputs
 from stylediff.scoring.results import Estimate, Scores
-from stylediff.scoring.sides import Sides
 from stylediff.scoring.statistics import gaussian_of, require_two
 from stylediff.stats.frechet import between
 from stylediff.stats.frechet_noise import LEAST_IMAGES, frechet_noise
@@ -36,16 +36,16 @@ def chosen_scores(only: str | Sequence[str] | None, k: int) -> set[str]:
     return names
 
 
-def score(sides: Sides, wanted: Collection[str], k: int) -> Scores:
-    real, generated = sides.sets
-    result = Scores(real, generated, sides.features, k)
+def score(inputs: ScoreInputs, wanted: Collection[str], k: int) -> Scores:
+    real, generated = inputs.sets
+    result = Scores(real, generated, inputs.features, k)
     if "fid" in wanted or "noise" in wanted:
         result = replace(result, frechet_distance=between(gaussian_of(real), gaussian_of(generated)))
     if isinstance(real, Embedding) and isinstance(generated, Embedding):
         result = _from_vectors(result, real, generated, wanted)
-    if "is" in wanted and isinstance(generated, Embedding) and not sides.assumed:
-        result = replace(result, inception_score=_inception_score(generated, sides.encoder))
-    return replace(result, notes=tuple(cautions(result, sides.assumed, wanted)))
+    if "is" in wanted and isinstance(generated, Embedding) and not inputs.assumed:
+        result = replace(result, inception_score=_inception_score(generated, inputs.encoder))
+    return replace(result, notes=tuple(cautions(result, inputs.assumed, wanted)))
 
 
 def _from_vectors(result: Scores, real: Embedding, generated: Embedding, wanted: Collection[str]) -> Scores:

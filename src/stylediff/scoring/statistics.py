@@ -1,6 +1,6 @@
 """A set's mean and covariance, in the .npz layout of pytorch-fid and clean-fid. docs/formats.md describes it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,35 +9,35 @@ from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.files import PathLike
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.npz import array_names, origin_in, read_about, read_arrays, write_arrays
-from stylediff.encoders.protocol import Origin
+from stylediff.embedding.npz import array_names, read_about, read_arrays, spec_in, write_arrays
+from stylediff.encoders.spec import EncoderSpec
 from stylediff.stats.frechet import Gaussian, Moments
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """Other tools' files have no `count` and no `origin`."""
+    """Other tools' files have no `count` and no `encoder`."""
 
     name: str
     mean: Floats = field(repr=False)
     covariance: Floats = field(repr=False)
     count: int | None = None
-    origin: Origin | None = None
+    encoder: EncoderSpec | None = None
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
 
     @classmethod
-    def of(cls, moments: Moments, name: str, origin: Origin | None, skipped: tuple[Skipped, ...] = ()) -> "Statistics":
+    def of(
+        cls, moments: Moments, name: str, encoder: EncoderSpec | None, skipped: tuple[Skipped, ...] = ()
+    ) -> "Statistics":
         require_two(moments.count, name)
-        return cls(name, moments.mean, moments.covariance(), moments.count, origin, skipped)
+        return cls(name, moments.mean, moments.covariance(), moments.count, encoder, skipped)
 
     def __len__(self) -> int:
         return self.count or 0
 
     def save(self, path: PathLike) -> None:
         """pytorch-fid and clean-fid read the file too."""
-        about = {"version": FORMAT_VERSION, "count": self.count, "encoder": self.origin and asdict(self.origin)}
+        about = {"count": self.count, "encoder": self.encoder and self.encoder.settings()}
         write_arrays(Path(path), {"mu": self.mean, "sigma": self.covariance}, about, kind="mu")
 
 
@@ -46,15 +46,15 @@ def require_two(count: int, name: str) -> None:
         raise StyleDiffError(f"A covariance needs two images or more, and {name} has {count}.")
 
 
-def width_of(side: Embedding | Statistics) -> int:
-    return len(side.mean) if isinstance(side, Statistics) else side.vectors.shape[1]
+def width_of(scored: Embedding | Statistics) -> int:
+    return len(scored.mean) if isinstance(scored, Statistics) else scored.vectors.shape[1]
 
 
-def gaussian_of(side: Embedding | Statistics) -> Gaussian:
-    if isinstance(side, Statistics):
-        return Gaussian.of_covariance(side.mean, side.covariance)
-    require_two(len(side), side.name)
-    return Gaussian.of_features(side.vectors)
+def gaussian_of(scored: Embedding | Statistics) -> Gaussian:
+    if isinstance(scored, Statistics):
+        return Gaussian.of_covariance(scored.mean, scored.covariance)
+    require_two(len(scored), scored.name)
+    return Gaussian.of_features(scored.vectors)
 
 
 def holds_statistics(path: Path) -> bool:
@@ -63,7 +63,7 @@ def holds_statistics(path: Path) -> bool:
 
 def read_statistics(path: Path) -> Statistics:
     arrays = read_arrays(path, ["mu", "sigma", "stylediff"])
-    about, mean, covariance = read_about(arrays, path, FORMAT_VERSION), arrays["mu"].ravel(), arrays["sigma"]
+    about, mean, covariance = read_about(arrays, path), arrays["mu"].ravel(), arrays["sigma"]
     if (
         covariance.shape != (len(mean), len(mean))
         or not len(mean)
@@ -77,5 +77,5 @@ def read_statistics(path: Path) -> Statistics:
         (not np.isfinite([mean.sum(), covariance.sum()]).all(), f"{path} has NaN or infinite values."),
         (not symmetric or covariance.diagonal().min() < -1e-6, f"The sigma in {path} is not a covariance matrix."),
     )
-    origin = origin_in(about)
-    return Statistics(str(path), mean.astype(np.float64), covariance.astype(np.float64), about.get("count"), origin)
+    encoder = spec_in(about, path)
+    return Statistics(str(path), mean.astype(np.float64), covariance.astype(np.float64), about.get("count"), encoder)

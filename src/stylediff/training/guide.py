@@ -6,7 +6,6 @@ import numpy as np
 
 from stylediff.axes.words import Vocabulary
 from stylediff.base.arrays import Floats, Indices, standardized
-from stylediff.findings.candidates import POOR_MATCH
 
 _LEAST_SHARE = 0.01
 # Channels for "night" and "moon" would share one effect, and moving either would show only half of it.
@@ -26,9 +25,9 @@ class Guide:
         return cls(indices, standardized(vocabulary.axes.scores(vectors, axes)))
 
 
-def choose_phrases(vocabulary: Vocabulary, vectors: Floats, count: int) -> list[str]:
+def choose_phrases(vocabulary: Vocabulary, vectors: Floats, count: int, poor_match: float) -> list[str]:
     """Each phrase has the most variance that the earlier ones leave unexplained, among those that some images match."""
-    matched = np.flatnonzero(np.quantile(vectors @ vocabulary.meanings.T, 1 - _LEAST_SHARE, axis=0) > POOR_MATCH)
+    matched = np.flatnonzero(np.quantile(vectors @ vocabulary.meanings.T, 1 - _LEAST_SHARE, axis=0) > poor_match)
     unexplained, chosen = vocabulary.axes.scores(vectors - vectors.mean(axis=0), matched), []
     least = _LEAST_NEW * unexplained.var(axis=0)
     for _ in range(min(count, len(vectors) // 4)):

@@ -64,7 +64,8 @@ class Trainer:
         seconds = None if budget.steps else max(1e-3, 60 * budget.minutes * _GUIDE_SHARE - run.seconds)
         at_most = min(_MOST_GUIDED, run.plan.batch * (budget.steps or _MOST_GUIDED))
         vectors, indices = images.embed(words.encoder, at_most, seconds)
-        run.phrases = run.phrases or choose_phrases(words.vocabulary, vectors, run.plan.generator.w_size * 2 // 5)
+        count = run.plan.generator.w_size * 2 // 5
+        run.phrases = run.phrases or choose_phrases(words.vocabulary, vectors, count, words.calibration.poor_match)
         self._guide = Guide.of(words.vocabulary, run.phrases, vectors, indices)
 
     def train(self, budget: Budget, seed: int, generator: Generator | None) -> None:

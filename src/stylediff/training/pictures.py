@@ -23,7 +23,7 @@ from stylediff.data.decode import Decoded, decode_item
 from stylediff.data.items import Table
 from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Skipped
-from stylediff.embedding.run import Effort, embed_tables
+from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.encoders.protocol import Encoder
 from stylediff.stylegan.model import signed_pixels
 
@@ -71,7 +71,7 @@ class TrainingSet:
 
     def embed(self, encoder: Encoder, at_most: int, seconds: float | None) -> tuple[Floats, Indices]:
         """Vectors and indices of a random sample. It makes up half of what is drawn from then on."""
-        sets = embed_tables(self._sources, encoder, Effort(-(-at_most // len(self._sources)), seconds))
+        sets = embed_tables(self._sources, encoder, EmbedOptions(-(-at_most // len(self._sources)), seconds))
         self._favoured = np.concatenate([start + side.indices for start, side in zip(self._starts, sets, strict=False)])
         return np.vstack([side.vectors for side in sets]), self._favoured
 
