@@ -11,6 +11,8 @@ import stylediff
 from stylediff.embedding import cluster
 from stylediff.embedding.cache import cache_info
 
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+
 
 def slow_down(dask_worker):
     from stylediff.encoders.siglip import SiglipEncoder
@@ -19,13 +21,27 @@ def slow_down(dask_worker):
     SiglipEncoder.run = lambda *given: time.sleep(0.3) or run(*given)
 
 
+def shift_vectors():
+    from stylediff.encoders.siglip import SiglipEncoder
+
+    vectors = SiglipEncoder._vectors
+    SiglipEncoder._vectors = lambda *given: vectors(*given) + np.float32(0.1)
+
+
+def test_workers_that_compute_differently_are_refused(day, empty_cache):
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as workers, workers.get_client() as client:
+        client.run(slow_down)
+        client.run(shift_vectors, workers=[min(client.nthreads())])
+        with pytest.raises(stylediff.StyleDiffError, match="workers compute the encoder differently"):
+            stylediff.embed(day, scheduler=workers.scheduler_address)
+
+
 def test_a_killed_worker_changes_nothing(day, tmp_path, monkeypatch):
     (tmp_path / "bad.png").write_text("x")
     paths = [*sorted(day.iterdir()), tmp_path / "bad.png"]
     expected = stylediff.embed(paths)
     monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path / "cache"))
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as workers, workers.get_client() as client:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as workers, workers.get_client() as client:
         client.run(slow_down)
         done_at_kill = []
 

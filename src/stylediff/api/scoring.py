@@ -17,6 +17,7 @@ from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import Source
 from stylediff.embedding.npz import require_writable
 from stylediff.embedding.run import EmbedOptions, embed_tables
+from stylediff.encoders.probe import require_agreeing_probes
 from stylediff.encoders.restyle import model_file
 from stylediff.report import saving, score_data, score_pages, score_sentences
 from stylediff.scoring.accumulator import Accumulator
@@ -26,7 +27,6 @@ from stylediff.scoring.inputs import load_inputs, open_scored
 from stylediff.scoring.results import Scores, TruncationScores
 from stylediff.scoring.score import chosen_scores, score
 from stylediff.scoring.statistics import Statistics
-from stylediff.stats.frechet import Moments
 
 Scored = Source | Statistics | Accumulator
 
@@ -117,7 +117,7 @@ def statistics(
     request, options = feature_request(features, weights, layer, resize), EmbedOptions(sample, None, threads, scheduler)
     [side] = load_inputs([open_scored(source, "the set")], request, options).sets
     if isinstance(side, Embedding):
-        side = Statistics.of(Moments().add(side.vectors), side.name, side.encoder, side.skipped)
+        side = Statistics.of_embedding(side)
     if out is not None:
         side.save(out)
     return side
@@ -170,5 +170,6 @@ def sweep(
     for level in levels:
         samples = read_table(Samples(generator, count, seed, level), f"psi {level:g}")
         made = embed_tables([samples], encoder, EmbedOptions(threads=threads))
+        require_agreeing_probes(*((side.name, side.probe) for side in [*inputs.sets, *made]))
         scores.append(score(replace(inputs, sets=[*inputs.sets, *made]), wanted, k))
     return Sweep(str(model), levels, tuple(scores)).saved_in(out)

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from stylediff.base.arrays import Floats
 from stylediff.data.decode import Decoded, decode, decode_item
 from stylediff.data.items import Item, Region
 from stylediff.data.media import UnreadableImage
 from stylediff.data.properties import measure
 from stylediff.data.storage import is_remote, read_file, stamp
 from stylediff.embedding.cache import Entry, VectorCache
+from stylediff.encoders.probe import probe_of
 from stylediff.encoders.protocol import Encoder
 
 
@@ -27,11 +29,18 @@ Outcome = Entry | str
 """An image's entry, or the reason to skip it."""
 
 
+class Computed(NamedTuple):
+    """`probe` is that of the machine that ran the encoder, if it did run."""
+
+    outcomes: list[Outcome]
+    probe: Floats | None = None
+
+
 @dataclass(frozen=True)
 class Executor:
     """`run` is `compute`, here or on a cluster. `threads` of them are under way at once."""
 
-    run: Callable[[Sequence[Content]], list[Outcome]]
+    run: Callable[[Sequence[Content]], Computed]
     batch_size: int
     threads: int | None
 
@@ -40,7 +49,7 @@ def local_executor(encoder: Encoder, threads: int | None) -> Executor:
     return Executor(partial(compute, encoder), encoder.batch_size, threads)
 
 
-def compute(encoder: Encoder, contents: Sequence[Content]) -> list[Outcome]:
+def compute(encoder: Encoder, contents: Sequence[Content]) -> Computed:
     prepared, records = [], list[bytes | str]()
     for content in contents:
         try:
@@ -55,7 +64,8 @@ def compute(encoder: Encoder, contents: Sequence[Content]) -> list[Outcome]:
             prepared.append(encoder.prepare(image.pixels))
             records.append(measure(image).tobytes())
     vectors = iter(encoder.run(prepared) if prepared else ())
-    return [record if isinstance(record, str) else Entry(next(vectors).tobytes(), record) for record in records]
+    outcomes = [record if isinstance(record, str) else Entry(next(vectors).tobytes(), record) for record in records]
+    return Computed(outcomes, probe_of(encoder) if prepared else None)
 
 
 def cached_entry(item: Item, cache: VectorCache) -> Entry | None:
@@ -75,8 +85,10 @@ def embed_batch(items: Sequence[Item], executor: Executor, cache: VectorCache) -
             outcomes[row] = found
         else:
             new[row] = found
-    computed = executor.run([content for _, content in new.values()]) if new else []
-    for (row, (digest, _)), outcome in zip(new.items(), computed, strict=True):
+    computed = executor.run([content for _, content in new.values()]) if new else Computed([])
+    if computed.probe is not None:
+        cache.adopt_probe(computed.probe)
+    for (row, (digest, _)), outcome in zip(new.items(), computed.outcomes, strict=True):
         outcomes[row] = outcome
         if isinstance(outcome, Entry):
             cache.add(digest, outcome)

@@ -1,6 +1,8 @@
 """Vectors and properties by encoder and file content, in SQLite."""
 
+import io
 import os
+import platform
 import shutil
 import sqlite3
 import threading
@@ -13,10 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import cache_folder
 from stylediff.data.properties import PROPERTIES
 from stylediff.data.storage import absolute
+from stylediff.encoders.probe import probes_agree
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -25,6 +31,7 @@ CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, fingerprint TEXT, diges
 CREATE TABLE IF NOT EXISTS vectors (
     encoder TEXT, digest BLOB, vector BLOB, properties BLOB, PRIMARY KEY (encoder, digest)
 );
+CREATE TABLE IF NOT EXISTS probes (encoder TEXT PRIMARY KEY, array BLOB, checksum INTEGER);
 """
 _PATIENCE_SECONDS = 60
 _ENTRY = "SELECT CAST(vector AS BLOB), CAST(properties AS BLOB) FROM"
@@ -32,6 +39,10 @@ _ENTRY = "SELECT CAST(vector AS BLOB), CAST(properties AS BLOB) FROM"
 
 class DamagedCache(StyleDiffError):
     """The database has been deleted, so trying again will work."""
+
+
+class ForeignCache(StyleDiffError):
+    """Entries from a machine that computes differently were read. They have been deleted, so trying again will work."""
 
 
 class Entry(NamedTuple):
@@ -43,12 +54,17 @@ class Entry(NamedTuple):
 
 
 class VectorCache:
-    """One encoder's entries. Content is the key, so a renamed file is found and a replaced one is not."""
+    """One encoder's entries. Content is the key, so a renamed file is found and a replaced one is not.
+
+    `probe` is that of the machine that made the entries. `dropped` says that this run has deleted another machine's.
+    """
 
     def __init__(self, database: sqlite3.Connection, encoder: str) -> None:
         self._database = database
         self._encoder = encoder
         self._lock = threading.Lock()
+        self.probe = self._stored_probe()
+        self.dropped = self._confirmed = False
 
     def by_path(self, path: str, stamp: str | None) -> Entry | None:
         """The entry of a file that has not changed since it was last read."""
@@ -65,6 +81,31 @@ class VectorCache:
     def note_content(self, path: str, stamp: str | None, digest: bytes) -> None:
         if stamp:
             self._write("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", _path_key(path), stamp, digest)
+
+    def adopt_probe(self, probe: Floats) -> None:
+        """Call it before adding the entries of the machine that gave this probe."""
+        with self._lock:
+            agrees = probes_agree(self.probe, probe)
+            if self._confirmed and not agrees:
+                raise StyleDiffError(
+                    "The cluster's workers compute the encoder differently, which would show as a false difference. "
+                    "Use workers with one kind of processor and one version of ONNX Runtime."
+                )
+            # On Arm, entries without a probe may have been made with KleidiAI.
+            if not agrees or (self.probe is None and platform.machine().lower() in {"arm64", "aarch64"}):
+                deleted = self._database.execute("DELETE FROM vectors WHERE encoder = ?", (self._encoder,))
+                self.probe, self.dropped = None, deleted.rowcount > 0
+            if self.probe is None:
+                np.save(stored := io.BytesIO(), probe)
+                row = self._encoder, stored.getvalue(), zlib.crc32(stored.getvalue())
+                self._database.execute("INSERT OR REPLACE INTO probes VALUES (?, ?, ?)", row)
+                self.probe = probe
+            self._confirmed = True
+
+    def _stored_probe(self) -> Floats | None:
+        query = "SELECT CAST(array AS BLOB), checksum FROM probes WHERE encoder = ?"
+        row = self._database.execute(query, (self._encoder,)).fetchone()
+        return np.load(io.BytesIO(row[0])) if row and row[0] and zlib.crc32(row[0]) == row[1] else None
 
     def _find(self, query: str, *values: object) -> Entry | None:
         """A damaged entry counts as missing, and is then written anew."""

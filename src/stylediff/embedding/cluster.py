@@ -8,7 +8,7 @@ from typing import Any
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.torch_extra import require_extra
-from stylediff.embedding.batch import Content, Executor, Outcome, compute
+from stylediff.embedding.batch import Computed, Content, Executor, compute
 from stylediff.encoders.choose import load_encoder
 from stylediff.encoders.protocol import Encoder
 from stylediff.encoders.spec import EncoderSpec
@@ -29,14 +29,14 @@ def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise StyleDiffError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
 
-    def run(contents: Sequence[Content]) -> list[Outcome]:
+    def run(contents: Sequence[Content]) -> Computed:
         try:
-            outcomes: list[Outcome] = client.submit(_on_worker, encoder.spec, contents, pure=False).result()
+            computed: Computed = client.submit(_on_worker, encoder.spec, contents, pure=False).result()
         except StyleDiffError as error:
             raise StyleDiffError(f"On a worker: {error}") from error
         except Exception as error:  # A lost scheduler, workers that keep dying, or workers without stylediff.
             raise StyleDiffError(f"The cluster failed ({error!r}). Run again to resume.") from error
-        return outcomes
+        return computed
 
     with client:
         try:
@@ -47,7 +47,7 @@ def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
         yield Executor(run, max(_LEAST_BATCH, encoder.batch_size), 2 * sum(client.nthreads().values()) + 4)
 
 
-def _on_worker(spec: EncoderSpec, contents: Sequence[Content]) -> list[Outcome]:
+def _on_worker(spec: EncoderSpec, contents: Sequence[Content]) -> Computed:
     with _building:
         encoder = _encoder(spec)
     return compute(encoder, contents)

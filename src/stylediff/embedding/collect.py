@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from stylediff.base.arrays import Indices, random_order
+from stylediff.base.arrays import Floats, Indices, random_order
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import scratch_file
 from stylediff.base.progress import tell
@@ -59,7 +59,7 @@ class Collector:
             file.seek(row * len(record))
             file.write(record)
 
-    def result(self, encoder: EncoderSpec) -> Embedding:
+    def result(self, encoder: EncoderSpec, probe: Floats | None) -> Embedding:
         """Up to the first turn that was not reached: what the cache held beyond it need not be a random sample."""
         reached = np.sort(self.order[: self.missing_turns().min(initial=len(self))])
         if len(reached) < len(self):
@@ -73,7 +73,7 @@ class Collector:
         rows = reached[~failed]
         vectors, properties = (_packed(*pair, rows) for pair in zip(self._files, self._sizes, strict=True))
         return Embedding(
-            self.table.take(rows), vectors.view(np.float32), properties.view(PROPERTIES)[:, 0], skipped, encoder
+            self.table.take(rows), vectors.view(np.float32), properties.view(PROPERTIES)[:, 0], skipped, encoder, probe
         )
 
 

@@ -38,13 +38,14 @@ class CountedSet(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
-    """Row i of `vectors` and of `properties` is row i of `table`."""
+    """Row i of `vectors` and of `properties` is row i of `table`. `probe` shows how the machine computed `encoder`."""
 
     table: Table
     vectors: Floats
     properties: Properties | None = None
     skipped: tuple[Skipped, ...] = ()
     encoder: EncoderSpec | None = None
+    probe: Floats | None = None
 
     @classmethod
     def of_vectors(cls, values: ArrayLike, name: str) -> "Embedding":

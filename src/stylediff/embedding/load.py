@@ -20,6 +20,7 @@ from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.embedding.vector_file import VECTOR_SUFFIXES, read_vectors
 from stylediff.encoders.choose import load_encoder
+from stylediff.encoders.probe import require_agreeing_probes
 from stylediff.encoders.protocol import Encoder
 from stylediff.encoders.spec import EncoderSpec
 
@@ -69,8 +70,9 @@ def embed_opened(opened: Sequence[Opened], request: EncoderSpec, options: EmbedO
     _require_one_encoder(stored, encoder.spec.key if encoder else None, len(stored) < len(opened))
 
     sets = embed_with(opened, encoder, options)
+    require_agreeing_probes(*((embedding.name, embedding.probe) for embedding in sets))
     if len({embedding.encoder is None for embedding in sets}) > 1:
-        return [replace(embedding, encoder=None) for embedding in sets]
+        return [replace(embedding, encoder=None, probe=None) for embedding in sets]
     return sets
 
 

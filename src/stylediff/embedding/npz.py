@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stylediff.base.arrays import passing_blocks
+from stylediff.base.arrays import Floats, passing_blocks
 from stylediff.base.errors import StyleDiffError, require_known_format
 from stylediff.base.files import replacing
 from stylediff.embedding.migration import from_format_1
@@ -60,6 +60,13 @@ def spec_in(about: dict[str, Any], path: Path) -> EncoderSpec | None:
         ) from None
 
 
+def probe_in(arrays: Arrays, width: int, path: Path) -> Floats | None:
+    probe = arrays.get("probe")
+    if probe is not None and (probe.shape[1:] != (width,) or len(probe) < 2 or probe.dtype.kind != "f"):
+        raise StyleDiffError(f"The probe in {path} is damaged. Write the file again.")
+    return probe
+
+
 def require_writable(path: Path, kind: str) -> None:
     """It may replace only a file of ours with the array `kind`."""
     if path.suffix.lower() != ".npz":
@@ -69,13 +76,16 @@ def require_writable(path: Path, kind: str) -> None:
         raise StyleDiffError(f"{path} exists, and this command did not write it. Move it, or give -o another name.")
 
 
-def write_arrays(path: Path, arrays: Arrays, about: dict[str, Any], kind: str) -> None:
+def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any] | None], about: dict[str, Any], kind: str) -> None:
+    """An array that is None is left out."""
     require_writable(path, kind)
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         for name, array in {
             **arrays,
             "stylediff": np.array(json.dumps({"version": FORMAT_VERSION, **about}).encode()),
         }.items():
+            if array is None:
+                continue
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 # Not np.savez, which would hold all of a mapped array in memory.
                 header = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}

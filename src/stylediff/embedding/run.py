@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from stylediff.base.threads import threaded_map, usable_cores
 from stylediff.data.items import Table
 from stylediff.data.storage import is_remote
 from stylediff.embedding.batch import Executor, Outcome, cached_entry, embed_batch, local_executor
-from stylediff.embedding.cache import DamagedCache, VectorCache, open_cache
+from stylediff.embedding.cache import DamagedCache, ForeignCache, VectorCache, open_cache
 from stylediff.embedding.cluster import cluster_executor
 from stylediff.embedding.collect import Collector
 from stylediff.embedding.embedded import Embedding
@@ -54,7 +55,7 @@ def embed_tables(tables: Sequence[Table], encoder: Encoder, options: EmbedOption
     """Images that cannot be read are skipped and listed."""
     try:
         return _embed(tables, encoder, options)
-    except DamagedCache:
+    except (DamagedCache, ForeignCache):
         return _embed(tables, encoder, options)
 
 
@@ -76,7 +77,13 @@ def _embed(tables: Sequence[Table], encoder: Encoder, options: EmbedOptions) -> 
                 else nullcontext(local_executor(encoder, threads))
             )
             _fill(sides, stack.enter_context(running), cache, options.time_limit)
-        return [side.result(encoder.spec) for side in sides]
+        if cache.dropped:
+            warnings.warn(
+                message := "The cache held vectors from a machine that computes differently, and has dropped them.",
+                stacklevel=1,
+            )
+            raise ForeignCache(message)
+        return [side.result(encoder.spec, cache.probe) for side in sides]
 
 
 def _fill(sides: list[Collector], executor: Executor, cache: VectorCache, time_limit: float | None) -> None:

@@ -10,7 +10,7 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.data.items import Column, Item, Region, Table
 from stylediff.data.storage import absolute
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.npz import Arrays, read_about, read_arrays, reading, spec_in, write_arrays
+from stylediff.embedding.npz import Arrays, probe_in, read_about, read_arrays, reading, spec_in, write_arrays
 
 VECTOR_SUFFIXES = frozenset({".npy", ".npz"})
 _WHOLE = Region(0, 0, 0, 0)
@@ -28,11 +28,14 @@ def write_vectors(embedding: Embedding, path: Path) -> None:
         },
     }
     paths = list(map(absolute, embedding.paths)) if on_disk else embedding.paths
-    arrays = {"paths": np.array(paths), "vectors": embedding.vectors}
+    arrays = {
+        "paths": np.array(paths),
+        "vectors": embedding.vectors,
+        "properties": embedding.properties,
+        "probe": embedding.probe,
+    }
     if on_disk and any(item.region for item in items):
         arrays["regions"] = np.array([item.region or _WHOLE for item in items], np.int32)
-    if embedding.properties is not None:
-        arrays["properties"] = embedding.properties
     write_arrays(path, arrays, about, kind="vectors")
 
 
@@ -41,7 +44,7 @@ def read_vectors(path: Path) -> Embedding:
         with reading(path):
             matrix = np.lib.format.open_memmap(path, "r")
         return Embedding.of_vectors(matrix, str(path))
-    arrays = read_arrays(path, ["vectors", "paths", "properties", "regions", "stylediff"])
+    arrays = read_arrays(path, ["vectors", "paths", "properties", "regions", "probe", "stylediff"])
     if "vectors" not in arrays:
         raise StyleDiffError(f"{path} has no array 'vectors'. Give a file from 'stylediff embed', or an .npy matrix.")
 
@@ -49,7 +52,7 @@ def read_vectors(path: Path) -> Embedding:
     vectors = as_matrix(arrays["vectors"], str(path))
     require_finite(vectors, str(path))
     columns = {name: Column.of(**stored) for name, stored in about.get("columns", {}).items()}
-    lengths = [len(arrays[name]) for name in arrays.keys() - {"stylediff"}] + list(map(len, columns.values()))
+    lengths = [len(arrays[name]) for name in arrays.keys() - {"probe", "stylediff"}] + list(map(len, columns.values()))
     if set(lengths) != {len(vectors)}:
         raise StyleDiffError(f"{path} does not have one path and one record for each of its {len(vectors)} vectors.")
     if "paths" in arrays and about.get("on_disk", True):
@@ -62,6 +65,7 @@ def read_vectors(path: Path) -> Embedding:
         properties=arrays.get("properties") if about else None,
         skipped=tuple(Skipped(**entry) for entry in about.get("skipped", ())),
         encoder=spec_in(about, path),
+        probe=probe_in(arrays, vectors.shape[1], path) if about else None,
     )
 
 

@@ -12,6 +12,8 @@ def open_session(graph: str | bytes, threads: int) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    # On Arm with SME, KleidiAI scales 8-bit activations by row instead of by tensor, which shifts every vector.
+    options.add_session_config_entry("mlas.disable_kleidiai", "1")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 

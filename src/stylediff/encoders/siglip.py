@@ -12,8 +12,10 @@ from PIL import Image
 
 from stylediff.base.arrays import Floats, blocks, unit_rows
 from stylediff.base.progress import with_progress
+from stylediff.base.threads import threaded_map
 from stylediff.base.torch_extra import best_device, require_extra
 from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.probe import probe_pictures
 from stylediff.encoders.protocol import Calibration
 from stylediff.encoders.runtime import cached_session
 from stylediff.encoders.spec import Detail, EncoderSpec
@@ -33,7 +35,8 @@ class SiglipEncoder:
         self._side = self._grid * tower.patch_size
         self._half, self.batch_size = half, 32 if half else 1
         self._network: Callable[[NDArray[np.uint8]], Floats] | None = None
-        self._loading = threading.Lock()
+        self._probe: Floats | None = None
+        self._loading, self._probing = threading.Lock(), threading.Lock()
         self.decode_size = 2 * self._side
         folder = str(checkpoint.folder.absolute()) if checkpoint.folder else None
         self.spec = EncoderSpec("siglip", folder, checkpoint.digest, detail, self._side, "float16" if half else "int8")
@@ -42,6 +45,16 @@ class SiglipEncoder:
         return np.asarray(image.resize((self._side, self._side), Image.Resampling.BICUBIC))
 
     def run(self, prepared: Sequence[NDArray[np.uint8]]) -> Floats:
+        return self._vectors(prepared)
+
+    def probe(self) -> Floats:
+        with self._probing:
+            if self._probe is None:
+                pictures = probe_pictures(self._side)
+                self._probe = np.vstack(list(threaded_map(lambda picture: self._vectors([picture]), pictures)))
+        return self._probe
+
+    def _vectors(self, prepared: Sequence[NDArray[np.uint8]]) -> Floats:
         with self._loading:
             self._network = self._network or self._load()
         return unit_rows(self._network(np.stack(prepared)))

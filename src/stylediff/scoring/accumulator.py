@@ -12,6 +12,7 @@ from stylediff.base.files import PathLike
 from stylediff.base.threads import threaded_map
 from stylediff.data.decode import decode
 from stylediff.data.media import UnreadableImage, image_in
+from stylediff.encoders.probe import probe_of, require_agreeing_probes
 from stylediff.encoders.protocol import Encoder, encode
 from stylediff.encoders.spec import EncoderSpec
 from stylediff.scoring.features import feature_encoder, feature_request
@@ -46,6 +47,7 @@ class Accumulator:
         """Forget the batches, and keep the network loaded."""
         self._moments, self._waiting = Moments(), list[Floats]()
         self._spec: EncoderSpec | None = None
+        self._probe: Floats | None = None
 
     def __len__(self) -> int:
         return self._moments.count + sum(map(len, self._waiting))
@@ -63,7 +65,7 @@ class Accumulator:
             parts = threaded_map(lambda part: encode(encoder, images[part]), blocks(len(images), encoder.batch_size))
             features, spec = np.vstack(list(parts)), encoder.spec
         require_finite(features, "The batch")
-        self._require_like(spec, features.shape[1])
+        self._require_like(spec, probe_of(self._encoder) if spec else None, features.shape[1])
         self._waiting.append(features)
         if len(self) - self._moments.count >= _ROWS_PER_UPDATE:
             self._flushed()
@@ -71,12 +73,12 @@ class Accumulator:
 
     def merge(self, *others: "Accumulator") -> Self:
         for other in filter(len, others):
-            self._require_like(other._spec, len(other._flushed().mean))
+            self._require_like(other._spec, other._probe, len(other._flushed().mean))
             self._moments.merge(other._moments)
         return self
 
     def statistics(self) -> Statistics:
-        return Statistics.of(self._flushed(), "the accumulator", self._spec)
+        return Statistics.of(self._flushed(), "the accumulator", self._spec, self._probe)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_encoder": None}
@@ -87,14 +89,15 @@ class Accumulator:
             self._waiting = []
         return self._moments
 
-    def _require_like(self, spec: EncoderSpec | None, width: int) -> None:
+    def _require_like(self, spec: EncoderSpec | None, probe: Floats | None, width: int) -> None:
         known = self._waiting[0].shape[1] if self._waiting else len(self._moments.mean)
         held, given = ((each.key if each else "your own", size) for each, size in [(self._spec, known), (spec, width)])
         if len(self) and held != given:
             raise StyleDiffError(
                 "The accumulator holds {} features of width {}, not {} of width {}.".format(*held, *given)
             )
-        self._spec = spec
+        require_agreeing_probes(("The accumulator", self._probe), ("what is added to it", probe))
+        self._spec, self._probe = spec, probe if self._probe is None else self._probe
 
     def _images(self, values: Any) -> Sequence[Image.Image]:
         """Rounded to bytes, so that the result is that of the same images saved as PNG."""

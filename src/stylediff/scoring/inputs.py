@@ -13,6 +13,7 @@ from stylediff.embedding.load import embed_with, open_source
 from stylediff.embedding.run import EmbedOptions
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.inception_layers import LAYERS
+from stylediff.encoders.probe import require_agreeing_probes
 from stylediff.encoders.protocol import Encoder
 from stylediff.encoders.spec import EncoderSpec, parse_spec
 from stylediff.scoring.accumulator import Accumulator
@@ -58,6 +59,7 @@ def load_inputs(opened: Sequence[ScoredSet | Table], request: EncoderSpec, optio
 
     embedded = iter(embed_with([side for side in opened if not isinstance(side, Statistics)], encoder, options))
     sets = [side if isinstance(side, Statistics) else next(embedded) for side in opened]
+    require_agreeing_probes(*((side.name, side.probe) for side in sets))
     _require_width(sets[-1], width_of(sets[0]))
     own = [side for side in sets if side.encoder is None and side not in foreign]
     precision = next((str(side.vectors.dtype) for side in own if isinstance(side, Embedding)), "float64")

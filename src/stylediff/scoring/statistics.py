@@ -1,6 +1,6 @@
 """A set's mean and covariance, in the .npz layout of pytorch-fid and clean-fid. docs/formats.md describes it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.files import PathLike
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.npz import array_names, read_about, read_arrays, spec_in, write_arrays
+from stylediff.embedding.npz import array_names, probe_in, read_about, read_arrays, spec_in, write_arrays
 from stylediff.encoders.spec import EncoderSpec
 from stylediff.stats.frechet import Gaussian, Moments
 
@@ -24,13 +24,17 @@ class Statistics:
     count: int | None = None
     encoder: EncoderSpec | None = None
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
+    probe: Floats | None = field(default=None, repr=False)
 
     @classmethod
-    def of(
-        cls, moments: Moments, name: str, encoder: EncoderSpec | None, skipped: tuple[Skipped, ...] = ()
-    ) -> "Statistics":
+    def of(cls, moments: Moments, name: str, encoder: EncoderSpec | None, probe: Floats | None) -> "Statistics":
         require_two(moments.count, name)
-        return cls(name, moments.mean, moments.covariance(), moments.count, encoder, skipped)
+        return cls(name, moments.mean, moments.covariance(), moments.count, encoder, probe=probe)
+
+    @classmethod
+    def of_embedding(cls, embedding: Embedding) -> "Statistics":
+        whole = cls.of(Moments().add(embedding.vectors), embedding.name, embedding.encoder, embedding.probe)
+        return replace(whole, skipped=embedding.skipped)
 
     def __len__(self) -> int:
         return self.count or 0
@@ -38,7 +42,7 @@ class Statistics:
     def save(self, path: PathLike) -> None:
         """pytorch-fid and clean-fid read the file too."""
         about = {"count": self.count, "encoder": self.encoder and self.encoder.settings()}
-        write_arrays(Path(path), {"mu": self.mean, "sigma": self.covariance}, about, kind="mu")
+        write_arrays(Path(path), {"mu": self.mean, "sigma": self.covariance, "probe": self.probe}, about, kind="mu")
 
 
 def require_two(count: int, name: str) -> None:
@@ -62,7 +66,7 @@ def holds_statistics(path: Path) -> bool:
 
 
 def read_statistics(path: Path) -> Statistics:
-    arrays = read_arrays(path, ["mu", "sigma", "stylediff"])
+    arrays = read_arrays(path, ["mu", "sigma", "probe", "stylediff"])
     about, mean, covariance = read_about(arrays, path), arrays["mu"].ravel(), arrays["sigma"]
     if (
         covariance.shape != (len(mean), len(mean))
@@ -77,5 +81,7 @@ def read_statistics(path: Path) -> Statistics:
         (not np.isfinite([mean.sum(), covariance.sum()]).all(), f"{path} has NaN or infinite values."),
         (not symmetric or covariance.diagonal().min() < -1e-6, f"The sigma in {path} is not a covariance matrix."),
     )
-    encoder = spec_in(about, path)
-    return Statistics(str(path), mean.astype(np.float64), covariance.astype(np.float64), about.get("count"), encoder)
+    encoder, probe = spec_in(about, path), probe_in(arrays, len(mean), path) if about else None
+    return Statistics(
+        str(path), mean.astype(np.float64), covariance.astype(np.float64), about.get("count"), encoder, probe=probe
+    )
