@@ -80,5 +80,5 @@ def test_endpoint_follows_the_papers_rule():
 @pytest.mark.parametrize("method", ["pwc", "fid-greedy"])
 def test_a_size_out_of_reach_is_refused(method):
     vectors = np.broadcast_to(np.ones(768, np.float32), (200_000, 768))
-    with pytest.raises(stylediff.StyleDiffError, match="--method auto"):
+    with pytest.raises(stylediff.StyleDiffError, match="method='auto'"):
         stylediff.select(vectors[:20_000], vectors, 2000, method=method)

@@ -61,9 +61,9 @@ def test_a_vector_file_stands_in_for_its_folder(day, night, tmp_path):
 
 def test_vectors_of_different_encoders_are_refused(few, tmp_path):
     full = stylediff.embed(few, detail="full")
-    with pytest.raises(StyleDiffError, match="same --space, --detail"):
+    with pytest.raises(StyleDiffError, match="same space, detail"):
         stylediff.compare(full, stylediff.embed(few))
-    with pytest.raises(StyleDiffError, match="same --space, --detail"):
+    with pytest.raises(StyleDiffError, match="same space, detail"):
         stylediff.compare(full, few, detail="fast")
     with pytest.raises(StyleDiffError, match="unknown origin"):
         stylediff.compare(full.vectors, few)
@@ -74,7 +74,7 @@ def test_vectors_of_different_encoders_are_refused(few, tmp_path):
 def test_bare_vectors_never_get_word_axes(day, night):
     result = stylediff.compare(stylediff.embed(day).vectors, stylediff.embed(night))
     assert result.findings[0].name.startswith("axis ")
-    with pytest.raises(StyleDiffError, match="--ask"):
+    with pytest.raises(StyleDiffError, match=r"^ask needs the words space"):
         stylediff.compare(result.a, result.b, ask="night")
 
 

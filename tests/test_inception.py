@@ -99,7 +99,7 @@ def test_a_wrong_download_is_not_kept(served, few, monkeypatch, empty_cache):
 
 def test_without_a_network_the_error_gives_the_ways_out(few, monkeypatch, empty_cache, closed_port):
     monkeypatch.setattr(inception_weights, "URL", f"http://127.0.0.1:{closed_port}/weights.pth")
-    with pytest.raises(StyleDiffError, match=r"--weights FILE, or use --features siglip, dinov2"):
+    with pytest.raises(StyleDiffError, match=r"weights='FILE', or use features='siglip', dinov2"):
         stylediff.metrics(few, few)
 
 

@@ -164,5 +164,5 @@ def test_the_command_names_what_is_dropped(run, day, night, tmp_path):
 
 def test_without_torch_the_error_names_the_features_that_work(few, empty_cache, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(StyleDiffError, match=r"torch extra.*--features siglip"):
+    with pytest.raises(StyleDiffError, match=r"torch extra.*features='siglip'"):
         stylediff.metrics(few, few)

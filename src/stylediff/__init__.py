@@ -9,9 +9,10 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 _EXPORTS = {
-    "api.comparison": ["Comparison", "Selection", "compare", "embed", "select"],
+    "api.comparison": ["compare", "embed", "select"],
     "api.generation": ["Generated", "convert", "generate"],
-    "api.scoring": ["Metrics", "Sweep", "metrics", "statistics", "sweep"],
+    "api.results": ["Comparison", "Metrics", "Selection", "Sweep"],
+    "api.scoring": ["metrics", "statistics", "sweep"],
     "api.training": ["Trained", "train"],
     "base.errors": ["StyleDiffError"],
     "embedding.embedded": ["Embedding"],
@@ -23,16 +24,16 @@ _EXPORTS = {
 }
 
 if TYPE_CHECKING:
-    from stylediff.api.comparison import Comparison as Comparison
-    from stylediff.api.comparison import Selection as Selection
     from stylediff.api.comparison import compare as compare
     from stylediff.api.comparison import embed as embed
     from stylediff.api.comparison import select as select
     from stylediff.api.generation import Generated as Generated
     from stylediff.api.generation import convert as convert
     from stylediff.api.generation import generate as generate
-    from stylediff.api.scoring import Metrics as Metrics
-    from stylediff.api.scoring import Sweep as Sweep
+    from stylediff.api.results import Comparison as Comparison
+    from stylediff.api.results import Metrics as Metrics
+    from stylediff.api.results import Selection as Selection
+    from stylediff.api.results import Sweep as Sweep
     from stylediff.api.scoring import metrics as metrics
     from stylediff.api.scoring import statistics as statistics
     from stylediff.api.scoring import sweep as sweep

@@ -1,1 +1,1 @@
-"""The public functions. The command parses its arguments and calls these."""
+"""The public functions. The command is built from their signatures, so they import NumPy only when called."""

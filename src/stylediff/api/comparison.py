@@ -2,94 +2,76 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated
 
-from stylediff.api.reported import Reported
-from stylediff.axes.reader import available_words
-from stylediff.axes.space import Space, build_space
+from stylediff.api.options import (
+    SOURCES,
+    Argument,
+    DetailName,
+    Grouping,
+    Normalize,
+    NpzFile,
+    Option,
+    Pca,
+    SampleSize,
+    Scheduler,
+    SiglipWeights,
+    SpaceName,
+    Threads,
+    TimeLimit,
+    switch,
+)
+from stylediff.base.defaults import DEFAULT_TOP
 from stylediff.base.files import PathLike
-from stylediff.covering.copy import copy_items
-from stylediff.covering.cover import Request, cover
-from stylediff.covering.results import Cover
-from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.load import Source, embed_opened, expected_shape, open_source
-from stylediff.embedding.npz import require_writable
-from stylediff.embedding.run import EmbedOptions
-from stylediff.embedding.vector_file import write_vectors
-from stylediff.encoders.choose import style_encoder, text_encoder
-from stylediff.encoders.spec import EncoderSpec, parse_spec
-from stylediff.findings.diff import DEFAULT_TOP, Options, diff_sets
-from stylediff.findings.results import Diff
-from stylediff.findings.sample import GroupBy, build_sample, check_grouping
-from stylediff.report import data, html, saving, sentences
 
-
-class Comparison(Reported, Diff):
-    """The result of `compare`."""
-
-    files = saving.REPORT_FILES
-
-    def to_dict(self) -> dict[str, Any]:
-        return data.diff_data(self)
-
-    def to_html(self) -> str:
-        return html.diff_page(self)
-
-    def __str__(self) -> str:
-        return sentences.diff_headline(self)
-
-
-class Selection(Reported, Cover):
-    """The result of `select`."""
-
-    files = saving.SELECTION_FILES
-
-    def to_dict(self) -> dict[str, Any]:
-        return data.cover_data(self)
-
-    def to_csv(self) -> str:
-        return data.picks_table(self)
-
-    def to_html(self) -> str:
-        return html.cover_page(self)
-
-    def copy_to(self, folder: PathLike) -> list[Path]:
-        """Copy the picked files, overwriting nothing, and return the copies' paths."""
-        return copy_items(self.real.table.take([pick.row for pick in self.picks]), Path(folder))
-
-    def __str__(self) -> str:
-        return sentences.cover_headline(self)
-
-    def _contents(self) -> list[str]:
-        return [*super()._contents(), data.picks_table(self, absolute_paths=True)]
+if TYPE_CHECKING:
+    from stylediff.api.results import Comparison, Selection
+    from stylediff.axes.space import Space
+    from stylediff.embedding.embedded import Embedding
+    from stylediff.embedding.load import Source
+    from stylediff.encoders.spec import EncoderSpec
 
 
 def compare(
-    a: Source,
-    b: Source,
+    a: Annotated["Source", Argument("A", f"The first set: {SOURCES}")],
+    b: Annotated["Source", Argument("B", "The second set.")],
     *,
-    space: str | None = None,
-    top: int = DEFAULT_TOP,
-    ask: str | Sequence[str] = (),
-    only_asked: bool = False,
-    pca: bool = False,
-    normalize: bool = True,
-    group_by: GroupBy = None,
-    rank: str = "distinct",
-    sample: int | None = None,
-    fail_above: float | None = None,
+    space: SpaceName = None,
+    top: Annotated[int, Option("K", "Show at most K findings.")] = DEFAULT_TOP,
+    ask: Annotated[
+        str | Sequence[str], Option("PHRASE", "Also report on this phrase. Repeatable.", repeatable=True)
+    ] = (),
+    only_asked: Annotated[bool, switch("Test and gate the asked phrases alone.")] = False,
+    pca: Pca = False,
+    normalize: Normalize = True,
+    group_by: Grouping = None,
+    rank: Annotated[str, Option("R", "'paper' gives the plain top K by distance, untested.")] = "distinct",
+    sample: SampleSize = None,
+    fail_above: Annotated[
+        float | None, Option("DISTANCE", "Exit with 1 if a finding is past this, or the sets are too small to tell.")
+    ] = None,
     out: PathLike | None = None,
-    detail: str | None = None,
-    model: PathLike | None = None,
-    threads: int | None = None,
-    time_limit: float | None = None,
-    scheduler: str | None = None,
-) -> Comparison:
+    detail: DetailName = None,
+    model: SiglipWeights = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+    scheduler: Scheduler = None,
+) -> "Comparison":
     """Say which attributes differ between two sets of images.
 
     A set is a folder, a list file, a CSV, a vector file, an `Embedding`, a matrix of vectors, or a sequence of paths
     or PIL images. The options are those of `stylediff compare`. Bad input raises `StyleDiffError`.
     """
+    from stylediff.api.results import Comparison
+    from stylediff.axes.reader import available_words
+    from stylediff.embedding.load import embed_opened, open_source
+    from stylediff.embedding.run import EmbedOptions
+    from stylediff.encoders.choose import style_encoder
+    from stylediff.encoders.spec import parse_spec
+    from stylediff.findings.diff import Options, diff_sets
+    from stylediff.findings.sample import build_sample, check_grouping
+    from stylediff.report import saving
+
     phrases = list(dict.fromkeys(map(str.strip, [ask] if isinstance(ask, str) else ask)))
     options = Options(top, normalize, rank, fail_above, only_asked)
     spec = parse_spec(space, weights=model, detail=detail)
@@ -108,29 +90,37 @@ def compare(
 
 
 def select(
-    dev: Source,
-    real: Source,
-    k: int,
+    dev: Annotated["Source", Argument("DEV", f"The set that you have: {SOURCES}")],
+    real: Annotated["Source", Argument("REAL", "The set to pick from.")],
+    k: Annotated[int, Option("N", "How many images to pick.")],
     *,
-    method: str = "auto",
-    finding: str | None = None,
-    space: str | None = None,
-    pca: bool = False,
-    normalize: bool = True,
-    group_by: GroupBy = None,
-    sample: int | None = None,
-    copy_to: PathLike | None = None,
-    out: PathLike | None = None,
-    detail: str | None = None,
-    model: PathLike | None = None,
-    threads: int | None = None,
-    time_limit: float | None = None,
-    scheduler: str | None = None,
-) -> Selection:
+    method: Annotated[str, Option("M", "auto, endpoint, pwc, lof, kcenter, fid-greedy or random.")] = "auto",
+    finding: Annotated[str | None, Option("NAME", "Pick for this finding or phrase only.")] = None,
+    space: SpaceName = None,
+    pca: Pca = False,
+    normalize: Normalize = True,
+    group_by: Grouping = None,
+    sample: SampleSize = None,
+    copy_to: Annotated[PathLike | None, Option("DIR", "Copy the picks here. Overwrites nothing.")] = None,
+    out: Annotated[PathLike | None, Option("DIR", "Write a report, JSON and CSV here.")] = None,
+    detail: DetailName = None,
+    model: SiglipWeights = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+    scheduler: Scheduler = None,
+) -> "Selection":
     """Pick the k real images that best supply what the development set lacks.
 
     The sets are as for `compare`, and the options are those of `stylediff select`.
     """
+    from stylediff.api.results import Selection
+    from stylediff.covering.cover import Request, cover
+    from stylediff.embedding.load import embed_opened, expected_shape, open_source
+    from stylediff.embedding.run import EmbedOptions
+    from stylediff.encoders.spec import parse_spec
+    from stylediff.findings.sample import check_grouping
+    from stylediff.report import saving
+
     request = Request(k, method, finding, normalize, group_by)
     opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
     request.check(*expected_shape(opened, sample))
@@ -146,18 +136,24 @@ def select(
 
 
 def embed(
-    source: Source,
+    source: Annotated["Source", Argument("SOURCE", f"The set: {SOURCES}")],
     *,
-    space: str | None = None,
-    sample: int | None = None,
-    out: PathLike | None = None,
-    detail: str | None = None,
-    model: PathLike | None = None,
-    threads: int | None = None,
-    time_limit: float | None = None,
-    scheduler: str | None = None,
-) -> Embedding:
+    space: SpaceName = None,
+    sample: SampleSize = None,
+    out: NpzFile = None,
+    detail: DetailName = None,
+    model: SiglipWeights = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+    scheduler: Scheduler = None,
+) -> "Embedding":
     """Turn images into vectors, and with `out` write them to an .npz file that the other functions take."""
+    from stylediff.embedding.load import embed_opened, open_source
+    from stylediff.embedding.npz import require_writable
+    from stylediff.embedding.run import EmbedOptions
+    from stylediff.embedding.vector_file import write_vectors
+    from stylediff.encoders.spec import parse_spec
+
     if out is not None:
         require_writable(Path(out), "vectors")
     opened = [open_source(source, "the images")]
@@ -169,7 +165,10 @@ def embed(
     return embedding
 
 
-def _space(a: Embedding, b: Embedding, spec: EncoderSpec, pca: bool, phrases: Sequence[str]) -> Space:
+def _space(a: "Embedding", b: "Embedding", spec: "EncoderSpec", pca: bool, phrases: Sequence[str]) -> "Space":
+    from stylediff.axes.space import build_space
+    from stylediff.encoders.choose import style_encoder, text_encoder
+
     styles = style_encoder(spec, a.encoder)
     names = styles.channel_names() if styles else None
     return build_space(a.vectors, b.vectors, text_encoder(spec, a.encoder), pca, phrases, names)

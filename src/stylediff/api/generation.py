@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-import numpy as np
-from PIL import Image, PngImagePlugin
-
-from stylediff.base.arrays import Floats, blocks
+from stylediff.api.options import (
+    ModelFile,
+    Option,
+    Seed,
+)
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike, replacing
+from stylediff.base.options import option
 from stylediff.base.progress import with_progress
-from stylediff.encoders.restyle import model_file
+
+if TYPE_CHECKING:
+    from stylediff.base.arrays import Floats
+
 
 _BATCH = 8
 _MARK = b"Software\0stylediff"
@@ -21,23 +27,38 @@ class Generated:
     """`styles` are the images' true points in StyleSpace."""
 
     paths: tuple[Path, ...] = field(repr=False)
-    styles: Floats = field(repr=False)
+    styles: "Floats" = field(repr=False)
     folder: Path
 
 
 def generate(
-    model: PathLike, n: int, out: PathLike, *, truncation: float = 1.0, z_limit: float | None = None, seed: int = 0
+    model: ModelFile,
+    n: Annotated[int, Option("N", "How many images.")],
+    out: Annotated[PathLike, Option("DIR", "Where to write them.", short="-o")],
+    *,
+    truncation: Annotated[float, Option("PSI", "Below 1, pulls w toward its mean.")] = 1.0,
+    z_limit: Annotated[float | None, Option("T", "Keep each entry of z between -T and T.")] = None,
+    seed: Seed = 0,
 ) -> Generated:
     """Write n samples as PNG files. Image i depends only on the seed and on i.
 
     `truncation` (psi) pulls w toward its mean; `z_limit` keeps every entry of z within that many standard deviations.
     """
+    import numpy as np
+    from PIL import Image, PngImagePlugin
+
+    from stylediff.base.arrays import blocks
+    from stylediff.encoders.restyle import model_file
+
     if n < 1 or seed < 0 or not np.isfinite(truncation) or not (z_limit is None or z_limit > 0):
-        raise StyleDiffError("-n must be 1 or more, --seed 0 or more, --truncation a number, and --z-limit above 0.")
+        raise StyleDiffError(
+            f"{option('n')} must be 1 or more, {option('seed')} 0 or more, {option('truncation')} a number, "
+            f"and {option('z_limit')} above 0."
+        )
     source = model_file(Path(model))
     paths = tuple(Path(out) / f"seed{seed}-{index:06}.png" for index in range(n))
     if taken := next((path for path in paths if path.exists() and _MARK not in path.read_bytes()[:100]), None):
-        raise StyleDiffError(f"{taken} exists and is not from stylediff. Give -o another folder.")
+        raise StyleDiffError(f"{taken} exists and is not from stylediff. Give another folder as {option('out')}.")
     from stylediff.stylegan.files import load_model
     from stylediff.stylegan.samples import Samples
 
@@ -59,11 +80,16 @@ def generate(
     return Generated(paths, np.vstack(styles), Path(out))
 
 
-def convert(model: PathLike, out: PathLike) -> None:
+def convert(
+    model: ModelFile,
+    out: Annotated[PathLike, Option("FILE.safetensors", "The file to write.", short="-o")],
+) -> None:
     """Store a published checkpoint as one safetensors file, without its training state."""
+    from stylediff.encoders.restyle import model_file
+
     source = model_file(Path(model))
     if Path(out).exists():
-        raise StyleDiffError(f"{out} exists. Give -o a new file.")
+        raise StyleDiffError(f"{out} exists. Give a new file as {option('out')}.")
     from stylediff.stylegan.files import load_model, save_model
 
     save_model(load_model(source), Path(out))

@@ -13,7 +13,7 @@ class Reported(ABC):
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """What the command prints as JSON."""
 
     @abstractmethod
     def to_html(self) -> str:

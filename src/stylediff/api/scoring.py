@@ -4,86 +4,72 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated
 
-from stylediff.api.reported import Reported
-from stylediff.axes.reader import available_words
+from stylediff.api.options import (
+    SOURCES,
+    Argument,
+    FeatureName,
+    LayerWidth,
+    ModelFile,
+    Neighbours,
+    NpzFile,
+    Option,
+    ResizeName,
+    SampleSize,
+    Scheduler,
+    Seed,
+    SiglipWeights,
+    Threads,
+    TimeLimit,
+    Weights,
+    numbers,
+    switch,
+)
 from stylediff.base.errors import refuse_first
 from stylediff.base.files import PathLike
-from stylediff.data.items import Table
-from stylediff.data.readers import read_table
-from stylediff.data.resized import resized
-from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.load import Source
-from stylediff.embedding.npz import require_writable
-from stylediff.embedding.run import EmbedOptions, embed_tables
-from stylediff.encoders.probe import require_agreeing_probes
-from stylediff.encoders.restyle import model_file
-from stylediff.report import saving, score_data, score_pages, score_sentences
-from stylediff.scoring.accumulator import Accumulator
-from stylediff.scoring.explain import explain as explained
-from stylediff.scoring.features import feature_encoder, feature_request
-from stylediff.scoring.inputs import load_inputs, open_scored
-from stylediff.scoring.results import Scores, TruncationScores
-from stylediff.scoring.score import chosen_scores, score
-from stylediff.scoring.statistics import Statistics
+from stylediff.base.options import option
 
-Scored = Source | Statistics | Accumulator
-
-
-class Metrics(Reported, Scores):
-    """The result of `metrics`."""
-
-    files = saving.METRICS_FILES
-
-    def to_dict(self) -> dict[str, Any]:
-        return score_data.scores_data(self)
-
-    def to_html(self) -> str:
-        return score_pages.scores_page(self)
-
-    def __str__(self) -> str:
-        return score_sentences.headline(self)
-
-
-class Sweep(Reported, TruncationScores):
-    """The result of `sweep`."""
-
-    files = saving.SWEEP_FILES
-
-    def to_dict(self) -> dict[str, Any]:
-        return score_data.sweep_data(self)
-
-    def to_html(self) -> str:
-        return score_pages.sweep_page(self)
-
-    def __str__(self) -> str:
-        return score_sentences.sweep_headline(self)
+if TYPE_CHECKING:
+    from stylediff.api.results import Metrics, Sweep
+    from stylediff.embedding.load import Source
+    from stylediff.scoring.inputs import Scored
+    from stylediff.scoring.statistics import Statistics
 
 
 def metrics(
-    real: Scored,
-    generated: Scored,
+    real: Annotated["Scored", Argument("REAL", f"The real set: {SOURCES} Or a statistics .npz.")],
+    generated: Annotated["Scored", Argument("GENERATED", "The generated set.")],
     *,
-    features: str | None = None,
-    weights: PathLike | None = None,
-    layer: int | None = None,
-    resize: str | None = None,
-    k: int = 5,
-    only: str | Sequence[str] | None = None,
-    explain: bool | None = None,
-    sample: int | None = None,
+    features: FeatureName = None,
+    weights: Weights = None,
+    layer: LayerWidth = None,
+    resize: ResizeName = None,
+    k: Neighbours = 5,
+    only: Annotated[str | Sequence[str] | None, Option("LIST", "Some of: fid,noise,kid,is,prdc.")] = None,
+    explain: Annotated[bool | None, switch("Name the differences. Default: when a report is written.")] = None,
+    sample: SampleSize = None,
     out: PathLike | None = None,
-    model: PathLike | None = None,
-    threads: int | None = None,
-    time_limit: float | None = None,
-    scheduler: str | None = None,
-) -> Metrics:
+    model: SiglipWeights = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+    scheduler: Scheduler = None,
+) -> "Metrics":
     """Score generated images against real ones: FID, KID, Inception Score, precision, recall, density and coverage.
 
     The sets are as for `compare`, and may also be statistics files or an `Accumulator`. The options are those of
     `stylediff metrics`. `explain` names the differences too; by default that is done when `out` is given.
     """
+    from stylediff.api.results import Metrics
+    from stylediff.axes.reader import available_words
+    from stylediff.embedding.embedded import Embedding
+    from stylediff.embedding.run import EmbedOptions
+    from stylediff.report import saving
+    from stylediff.scoring.explain import explain as explained
+    from stylediff.scoring.features import feature_request
+    from stylediff.scoring.inputs import load_inputs, open_scored
+    from stylediff.scoring.score import chosen_scores, score
+
     wanted, options = chosen_scores(only, k), EmbedOptions(sample, time_limit, threads, scheduler)
     opened = [open_scored(real, "the real set"), open_scored(generated, "the generated set")]
     saving.require_ours(out, Metrics.files)
@@ -100,18 +86,25 @@ def metrics(
 
 
 def statistics(
-    source: Scored,
+    source: Annotated["Scored", Argument("SOURCE", f"The set: {SOURCES}")],
     *,
-    features: str | None = None,
-    weights: PathLike | None = None,
-    layer: int | None = None,
-    resize: str | None = None,
-    sample: int | None = None,
-    out: PathLike | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-) -> Statistics:
+    features: FeatureName = None,
+    weights: Weights = None,
+    layer: LayerWidth = None,
+    resize: ResizeName = None,
+    sample: SampleSize = None,
+    out: NpzFile = None,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+) -> "Statistics":
     """The mean and covariance of a set's features. With `out`, an .npz that pytorch-fid and clean-fid read too."""
+    from stylediff.embedding.embedded import Embedding
+    from stylediff.embedding.npz import require_writable
+    from stylediff.embedding.run import EmbedOptions
+    from stylediff.scoring.features import feature_request
+    from stylediff.scoring.inputs import load_inputs, open_scored
+    from stylediff.scoring.statistics import Statistics
+
     if out is not None:
         require_writable(Path(out), "mu")
     request, options = feature_request(features, weights, layer, resize), EmbedOptions(sample, None, threads, scheduler)
@@ -124,28 +117,50 @@ def statistics(
 
 
 def sweep(
-    real: Source,
-    model: PathLike,
+    real: Annotated["Source", Argument("REAL", f"The real set: {SOURCES}")],
+    model: ModelFile,
     *,
-    psi: Sequence[float] = (0.2, 0.4, 0.6, 0.8, 1.0),
-    n: int | None = None,
-    features: str | None = None,
-    weights: PathLike | None = None,
-    layer: int | None = None,
-    resize: str | None = None,
-    k: int = 5,
-    sample: int | None = None,
-    seed: int = 0,
+    psi: Annotated[Sequence[float], Option("LIST", "The truncations to try.", parse=numbers)] = (
+        0.2,
+        0.4,
+        0.6,
+        0.8,
+        1.0,
+    ),
+    n: Annotated[int | None, Option("N", "Samples at each. Default: as many as are real, up to 2,000.")] = None,
+    features: FeatureName = None,
+    weights: Weights = None,
+    layer: LayerWidth = None,
+    resize: ResizeName = None,
+    k: Neighbours = 5,
+    sample: SampleSize = None,
+    seed: Seed = 0,
     out: PathLike | None = None,
-    threads: int | None = None,
-) -> Sweep:
+    threads: Threads = None,
+) -> "Sweep":
     """Score a StyleGAN model's samples at each truncation `psi`: fidelity against diversity.
 
     Each level gets `n` samples from the same z; by default as many as there are real images, up to 2,000.
     """
+    from stylediff.api.results import Sweep
+    from stylediff.data.items import Table
+    from stylediff.data.readers import read_table
+    from stylediff.data.resized import resized
+    from stylediff.embedding.run import EmbedOptions, embed_tables
+    from stylediff.encoders.probe import require_agreeing_probes
+    from stylediff.encoders.restyle import model_file
+    from stylediff.report import saving
+    from stylediff.scoring.features import feature_encoder, feature_request
+    from stylediff.scoring.inputs import load_inputs, open_scored
+    from stylediff.scoring.score import chosen_scores, score
+    from stylediff.scoring.statistics import Statistics
+
     refuse_first(
-        (not len(psi) or not all(map(math.isfinite, psi)), "--psi needs numbers, such as 0.5,0.7,1."),
-        (seed < 0 or (n is not None and n <= k), f"--seed must be 0 or more, and -n more than k = {k}."),
+        (not len(psi) or not all(map(math.isfinite, psi)), f"{option('psi')} needs numbers, such as 0.5,0.7,1."),
+        (
+            seed < 0 or (n is not None and n <= k),
+            f"{option('seed')} must be 0 or more, and {option('n')} more than k = {k}.",
+        ),
     )
     wanted, path = chosen_scores("fid,kid,prdc", k), model_file(Path(model))
     content = open_scored(real, "the real set")

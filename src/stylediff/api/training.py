@@ -4,23 +4,27 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from stylediff.axes.reader import available_words
+from stylediff.api.options import (
+    Argument,
+    Option,
+    Seed,
+    SiglipWeights,
+)
 from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.files import PathLike
-from stylediff.base.store import content_digest
+from stylediff.base.options import option
 from stylediff.base.torch_extra import require_extra
-from stylediff.embedding.embedded import Skipped
-from stylediff.embedding.load import Source, open_images
-from stylediff.encoders.restyle import MODEL_IN_FOLDER, model_file
 
 if TYPE_CHECKING:
+    from stylediff.embedding.embedded import Skipped
+    from stylediff.embedding.load import Source
     from stylediff.training.checkpoint import Run
 
 _RESOLUTIONS = (32, 64, 128, 256, 512, 1024)
 _UNGUIDED = "Training goes on without phrases to guide the channels, which will be less distinct."
-_WRITTEN = (MODEL_IN_FOLDER, "training.json", "samples.png", "reconstructions.png")
+_WRITTEN_BESIDE_MODEL = ("training.json", "samples.png", "reconstructions.png")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Trained:
     steps: int
     minutes: float
     history: tuple[dict[str, Any], ...] = field(repr=False)
-    skipped: tuple[Skipped, ...] = field(repr=False)
+    skipped: tuple["Skipped", ...] = field(repr=False)
 
     @property
     def space(self) -> str:
@@ -42,29 +46,49 @@ class Trained:
 
 
 def train(
-    *sources: Source,
-    out: PathLike,
-    minutes: float = 10,
-    resolution: int | None = None,
-    recipe: str | None = None,
-    generator: PathLike | None = None,
-    perceptual: PathLike | None = None,
-    model: PathLike | None = None,
-    steps: int | None = None,
-    seed: int = 0,
+    *sources: Annotated["Source", Argument("SOURCE...", "The images to learn from: usually both sets.")],
+    out: Annotated[PathLike, Option("MODEL", "The folder for the model and its checkpoint.", short="-o")],
+    minutes: Annotated[float, Option("M", "How long to train in all, over every resumption.")] = 10,
+    resolution: Annotated[
+        int | None, Option("R", "32, 64, ... 1024. Default: from the data, the hardware and the time.")
+    ] = None,
+    recipe: Annotated[
+        str | None, Option("NAME", "'joint' (the default on a CPU), or 'paper': StyleGAN2, then ReStyle.")
+    ] = None,
+    generator: Annotated[PathLike | None, Option("FILE", "Train only an encoder, for this generator.")] = None,
+    perceptual: Annotated[
+        PathLike | None, Option("FILE", "The perceptual loss's ResNet-18, instead of the Hub's copy.")
+    ] = None,
+    model: SiglipWeights = None,
+    steps: Annotated[int | None, Option("N", "Stop by steps instead of time, to repeat a run.")] = None,
+    seed: Seed = 0,
 ) -> Trained:
     """Train a StyleGAN2 generator and its encoder on the images of all sources, into the folder `out`.
 
     Called again, it resumes, until `minutes` (or `steps`) have been spent in all. With `generator`, only an encoder is
     trained.
     """
+    from stylediff.axes.reader import available_words
+    from stylediff.base.store import content_digest
+    from stylediff.embedding.load import open_images
+    from stylediff.encoders.restyle import MODEL_IN_FOLDER, model_file
+
     refuse_first(
         (not sources, "Give at least one source of images."),
-        (not 0 < minutes < math.inf, f"--minutes must be above 0, not {minutes}."),
-        ((steps is not None and steps < 1) or seed < 0, "--steps must be 1 or more, and --seed 0 or more."),
-        (resolution not in {None, *_RESOLUTIONS}, f"--resolution must be one of {_RESOLUTIONS}, not {resolution}."),
+        (not 0 < minutes < math.inf, f"{option('minutes')} must be above 0, not {minutes}."),
+        (
+            (steps is not None and steps < 1) or seed < 0,
+            f"{option('steps')} must be 1 or more, and {option('seed')} 0 or more.",
+        ),
+        (
+            resolution not in {None, *_RESOLUTIONS},
+            f"{option('resolution')} must be one of {_RESOLUTIONS}, not {resolution}.",
+        ),
         (recipe not in {None, "joint", "paper"}, f"Unknown recipe '{recipe}'. Choose 'joint' or 'paper'."),
-        (recipe == "joint" and generator is not None, "--generator trains an encoder alone. Leave out --recipe."),
+        (
+            recipe == "joint" and generator is not None,
+            f"{option('generator')} trains an encoder alone. Leave out {option('recipe')}.",
+        ),
     )
     require_extra("Training", "torch")
     tables = [open_images(source, f"source {number}") for number, source in enumerate(sources, 1)]
@@ -107,10 +131,14 @@ def train(
 
 
 def _require_free(folder: Path) -> None:
+    from stylediff.encoders.restyle import MODEL_IN_FOLDER
+
     if folder.is_file():
-        raise StyleDiffError(f"{folder} is a file. Give -o a folder.")
-    if taken := next((name for name in _WRITTEN if (folder / name).exists()), None):
-        raise StyleDiffError(f"{folder} has a {taken} and no checkpoint to resume from. Give -o another folder.")
+        raise StyleDiffError(f"{folder} is a file. Give a folder as {option('out')}.")
+    if taken := next((name for name in (MODEL_IN_FOLDER, *_WRITTEN_BESIDE_MODEL) if (folder / name).exists()), None):
+        raise StyleDiffError(
+            f"{folder} has a {taken} and no checkpoint to resume from. Give another folder as {option('out')}."
+        )
 
 
 def _require_same_run(run: "Run", folder: Path, inputs: str, recipe: str | None, resolution: int | None) -> None:
@@ -119,4 +147,9 @@ def _require_same_run(run: "Run", folder: Path, inputs: str, recipe: str | None,
         (recipe not in {None, run.plan.recipe}, f"by the recipe '{run.plan.recipe}'"),
         (resolution not in {None, run.plan.resolution}, f"at resolution {run.plan.resolution}"),
     ]
-    refuse_first(*((applies, f"{folder} was trained {how}. Give -o another folder.") for applies, how in problems))
+    refuse_first(
+        *(
+            (applies, f"{folder} was trained {how}. Give another folder as {option('out')}.")
+            for applies, how in problems
+        )
+    )

@@ -7,6 +7,7 @@ from stylediff.axes.linear import Axes, pca_axes
 from stylediff.axes.words import Vocabulary, asked_vocabulary, load_vocabulary
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import option
 from stylediff.encoders.protocol import TextEncoder
 
 
@@ -35,7 +36,9 @@ def build_space(
         raise StyleDiffError(f"The model has {len(names):,} style channels, but the vectors are {a.shape[1]:,} wide.")
     if text is None:
         if ask:
-            raise StyleDiffError("--ask needs the words space: give images, or files from 'stylediff embed'.")
+            raise StyleDiffError(
+                f"{option('ask')} needs the words space: give images, or files from 'stylediff embed'."
+            )
         axes = pca_axes(a, b) if pca else Axes(names or [f"axis {index}" for index in range(a.shape[1])])
         return Space(axes, drawn=names is not None)
     vocabulary = load_vocabulary(text)

@@ -1,20 +1,18 @@
 """Atomic writes and the cache folder."""
 
 import os
-import tempfile
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
-
-from platformdirs import user_cache_path
 
 PathLike = str | os.PathLike[str]
 
 
 def cache_folder() -> Path:
     """A folder of our own below STYLEDIFF_CACHE, so that clearing it can touch nothing else."""
+    from platformdirs import user_cache_path
+
     return Path(os.environ.get("STYLEDIFF_CACHE") or user_cache_path("stylediff")).expanduser() / "stylediff-v1"
 
 
@@ -22,7 +20,7 @@ def cache_folder() -> Path:
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write to. `target` appears whole or not at all."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    partial = target.with_name(f".{os.urandom(16).hex()}{target.suffix}")
     try:
         yield partial
         partial.replace(target)
@@ -32,6 +30,8 @@ def replacing(target: Path) -> Iterator[Path]:
 
 def scratch_file() -> IO[bytes]:
     """Gone when closed. It is beside the cache, because the system's temporary folder is often in memory."""
+    import tempfile
+
     cache_folder().mkdir(parents=True, exist_ok=True)
     return tempfile.TemporaryFile(dir=cache_folder())
 

@@ -1,49 +1,52 @@
 """The command: parses arguments, calls the API, prints. Imports are late so that --help is quick."""
 
 import sys
+import traceback
 import warnings
 
-import typer
-
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import use_flags
 from stylediff.base.progress import printable
-from stylediff.cli import cache, comparing, scoring, stylegan
-
-app = typer.Typer(
-    help="diff for image datasets: says in words which attributes differ, and picks the images that close the gap.",
-    epilog="Exit status: 0 done, 1 the gate failed, 2 bad input or set-up.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-)
-for command in (
-    comparing.demo,
-    comparing.compare,
-    comparing.select,
-    scoring.metrics,
-    comparing.embed,
-    scoring.statistics,
-    stylegan.train,
-    stylegan.generate,
-    scoring.sweep,
-    stylegan.convert,
-):
-    app.command()(command)
-cache_app = typer.Typer(help="Show or empty the cache. STYLEDIFF_CACHE moves it.", no_args_is_help=True)
-cache_app.command()(cache.info)
-cache_app.command()(cache.clear)
-app.add_typer(cache_app, name="cache")
+from stylediff.cli.status import DONE, ERROR, INTERRUPTED, GateExit
+from stylediff.cli.streams import guard_streams
 
 
 def main() -> None:
-    # A file's name need not be valid in the terminal's encoding; printed as it is, it still opens.
-    sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
+    stdout, stderr = guard_streams()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
+    status = _run()
+    stdout.flush()
+    if stdout.error and not isinstance(stdout.error, BrokenPipeError):
+        _complain(f"Cannot write the output: {stdout.error.strerror}.")
+    stderr.flush()
+    sys.exit(ERROR if status == DONE and (stdout.error or stderr.error) else status)
+
+
+def _run() -> int:
     try:
+        # In here, so that a broken installation is not taken for a failed gate.
+        from stylediff.cli.app import FLAGS, app
+
+        use_flags(FLAGS)
         app(prog_name="stylediff")
+    except GateExit as gate:
+        return gate.status
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except SystemExit as ending:
+        if ending.code in {None, DONE, ERROR, INTERRUPTED}:
+            return int(ending.code or DONE)
+        # Click turns an EOFError or a broken connection into status 1.
+        traceback.print_exc()
+        return ERROR
     except (StyleDiffError, OSError) as error:
-        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
-        print(f"stylediff: {printable(str(cause))}", file=sys.stderr)
-        sys.exit(2)
+        _complain(f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error)
+        return ERROR
+    except BaseException:
+        traceback.print_exc()
+        return ERROR
+    return DONE
+
+
+def _complain(cause: object) -> None:
+    print(f"stylediff: {printable(str(cause))}", file=sys.stderr)

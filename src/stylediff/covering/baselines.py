@@ -6,6 +6,7 @@ import numpy as np
 
 from stylediff.base.arrays import Floats, Indices
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import option
 from stylediff.stats.neighbours import distance_blocks, nearest, squared_lengths
 
 _LOF_NEIGHBOURS = 20
@@ -145,7 +146,7 @@ def require_feasible(method: str, dev: int, real: int, width: int, k: int) -> No
     if too_large.get(method):
         raise StyleDiffError(
             f"{method} cannot pick {k:,} of {real:,} images against {dev:,} in reasonable time and memory. "
-            "Use --method auto, a smaller -k, or --sample."
+            f"Use {option('method', 'auto')}, a smaller {option('k')}, or {option('sample')}."
         )
     if min(dev, real) < 2 and method in {"lof", "fid-greedy"}:
         raise StyleDiffError(f"{method} needs at least 2 images in each set.")

@@ -9,6 +9,7 @@ import numpy as np
 from stylediff.axes.space import Space
 from stylediff.base.arrays import Indices
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import option
 from stylediff.covering.auto import pick_distinct, queues
 from stylediff.covering.baselines import BASELINES, kcenter, require_feasible
 from stylediff.covering.endpoint import endpoint
@@ -36,9 +37,9 @@ class Request:
         if self.method not in METHODS:
             raise StyleDiffError(f"Unknown method '{self.method}'. Choose from: {', '.join(METHODS)}.")
         if not 1 <= self.k <= real:
-            raise StyleDiffError(f"k must be between 1 and the real set's {real:,} images, not {self.k}.")
+            raise StyleDiffError(f"{option('k')} must be between 1 and the real set's {real:,} images, not {self.k}.")
         if self.finding and self.method != "auto":
-            raise StyleDiffError("--finding works only with --method auto.")
+            raise StyleDiffError(f"{option('finding')} works only with {option('method', 'auto')}.")
         require_feasible(self.method, dev, real, width, self.k)
 
 
@@ -49,7 +50,7 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
     if request.method == "auto" and not request.finding:
         usable = np.flatnonzero(~is_junk(dev, everything))
     if junk := len(everything) - len(usable):
-        notes.append(f"Blank, noise or stray images set aside: {junk:,}. --finding can ask for them by name.")
+        notes.append(f"Blank, noise or stray images set aside: {junk:,}. {option('finding')} can ask for them by name.")
     real = everything.take(usable)
     sample = build_sample(dev, real, request.group_by)
     found = find(dev, real, sample, replace(space, asked=None), Options())

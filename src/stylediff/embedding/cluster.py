@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import option
 from stylediff.base.torch_extra import require_extra
 from stylediff.embedding.batch import Computed, Content, Executor, compute
 from stylediff.encoders.choose import load_encoder
@@ -20,7 +21,7 @@ _building = threading.Lock()
 
 @contextmanager
 def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
-    require_extra("--scheduler", "distributed", extra="dask")
+    require_extra(option("scheduler"), "distributed", extra="dask")
     import distributed
 
     dask: Any = distributed

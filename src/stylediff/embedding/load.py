@@ -13,6 +13,7 @@ from PIL import Image
 from stylediff.base.arrays import as_array, random_rows, require_same_width
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
+from stylediff.base.options import option
 from stylediff.data.items import Table
 from stylediff.data.readers import read_table
 from stylediff.data.storage import is_remote
@@ -106,5 +107,6 @@ def _require_one_encoder(stored: list[Embedding], wanted: str | None, beside_ima
         elif (wanted := wanted or embedding.encoder.key) != embedding.encoder.key:
             raise StyleDiffError(
                 f"{embedding.name} was made by the encoder {embedding.encoder.key}, but this run uses {wanted}. "
-                "Embed both sets with the same --space, --detail and --model, on the same kind of device."
+                f"Embed both sets with the same {option('space')}, {option('detail')} and {option('model')}, on "
+                "the same kind of device."
             )

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from stylediff.base.arrays import Floats, passing_blocks
 from stylediff.base.errors import StyleDiffError, require_known_format
 from stylediff.base.files import replacing
+from stylediff.base.options import option
 from stylediff.embedding.migration import from_format_1
 from stylediff.encoders.spec import EncoderSpec
 
@@ -73,7 +74,9 @@ def require_writable(path: Path, kind: str) -> None:
         raise StyleDiffError(f"The output file must end in .npz, unlike {path}.")
     empty = not path.exists() or (path.is_file() and not path.stat().st_size)
     if not empty and not (zipfile.is_zipfile(path) and {"stylediff", kind} <= array_names(path)):
-        raise StyleDiffError(f"{path} exists, and this command did not write it. Move it, or give -o another name.")
+        raise StyleDiffError(
+            f"{path} exists, and this command did not write it. Move it, or give another name as {option('out')}."
+        )
 
 
 def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any] | None], about: dict[str, Any], kind: str) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from stylediff.base.arrays import blocks
 from stylediff.base.errors import refuse_first
+from stylediff.base.options import option
 from stylediff.base.progress import tell, with_progress
 from stylediff.base.threads import threaded_map, usable_cores
 from stylediff.data.items import Table
@@ -41,13 +42,16 @@ class EmbedOptions:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        given = {"--sample": self.sample, "--threads": self.threads}
+        given = {option("sample"): self.sample, option("threads"): self.threads}
         refuse_first(
             *(
                 (value is not None and value < 1, f"{name} must be 1 or more, not {value}.")
                 for name, value in given.items()
             ),
-            (self.time_limit is not None and not self.time_limit > 0, "--time-limit must be above 0 seconds."),
+            (
+                self.time_limit is not None and not self.time_limit > 0,
+                f"{option('time_limit')} must be above 0 seconds.",
+            ),
         )
 
 
@@ -120,8 +124,8 @@ def _announced(steps: Iterator[Step], total: int) -> Iterator[Step]:
         if (seconds := time.monotonic() - began) > _SECONDS_TO_ESTIMATE:
             if (left := seconds / count * (total - count)) > _LONG_RUN:
                 tell(
-                    f"Embedding {total:,} images will take about {math.ceil(left / 60):,} min. --sample or "
-                    "--time-limit gives an early answer, and a stopped run resumes."
+                    f"Embedding {total:,} images will take about {math.ceil(left / 60):,} min. {option('sample')} or "
+                    f"{option('time_limit')} gives an early answer, and a stopped run resumes."
                 )
             break
     yield from steps

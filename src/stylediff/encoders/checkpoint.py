@@ -9,6 +9,7 @@ from pathlib import Path
 
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import option
 from stylediff.base.store import content_digest
 
 HUB_ID = "google/siglip-base-patch16-224"
@@ -41,9 +42,13 @@ class Checkpoint:
 
     def file(self, name: str) -> Path:
         if self.folder is None:
-            return hub_file(HUB_ID, REVISION, name, "give a folder with its files as --model or STYLEDIFF_MODEL")
+            return hub_file(
+                HUB_ID, REVISION, name, f"give a folder with its files as {option('model')} or STYLEDIFF_MODEL"
+            )
         if not (self.folder / name).is_file():
-            raise StyleDiffError(f"{self.folder} has no {name}. Give --model a folder with the files of {HUB_ID}.")
+            raise StyleDiffError(
+                f"{self.folder} has no {name}. Give a folder with the files of {HUB_ID} as {option('model')}."
+            )
         return self.folder / name
 
     def tower(self, part: str) -> Tower:
@@ -54,7 +59,9 @@ class Checkpoint:
         except json.JSONDecodeError as error:
             raise StyleDiffError(f"The config.json in {self.folder} is damaged: {error}.") from None
         if config.get("model_type") != "siglip":
-            raise StyleDiffError(f"{self.folder} is not a SigLIP model. For other models, use --space hf:FOLDER.")
+            raise StyleDiffError(
+                f"{self.folder} is not a SigLIP model. For other models, use {option('space', 'hf:FOLDER')}."
+            )
         sizes = config.get(f"{part}_config", {})
         return Tower(**{size.name: sizes[size.name] for size in fields(Tower) if size.name in sizes})
 

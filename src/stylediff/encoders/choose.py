@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from stylediff.base.errors import StyleDiffError, refuse_first
+from stylediff.base.options import option
 from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import gpu
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
@@ -24,8 +25,11 @@ def load_encoder(request: EncoderSpec, like: EncoderSpec | None = None, default:
     """`like` made the vectors that the new ones must match. No network is loaded until it is first run."""
     family = request.family or (like and like.family) or default
     refuse_first(
-        (family != "siglip" and bool(request.detail), "--detail belongs to the words space. Leave it out."),
-        (family != "inception" and bool(request.layer or request.resize), "--layer and --resize belong to inception."),
+        (family != "siglip" and bool(request.detail), f"{option('detail')} belongs to the words space. Leave it out."),
+        (
+            family != "inception" and bool(request.layer or request.resize),
+            f"{option('layer')} and {option('resize')} belong to inception.",
+        ),
     )
     return _LOADERS[family](_completed(request, like, family))
 
@@ -46,7 +50,9 @@ def text_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> TextEncod
         return None
     encoder = SiglipTextEncoder(Checkpoint(_completed(request, made_by, "siglip").weights_path))
     if encoder.digest != made_by.digest:
-        raise StyleDiffError(f"The vectors are from {made_by.key}, not from this model. Give theirs as --model.")
+        raise StyleDiffError(
+            f"The vectors are from {made_by.key}, not from this model. Give theirs as {option('model')}."
+        )
     return encoder
 
 

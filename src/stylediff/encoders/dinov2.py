@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from stylediff.base.options import option
 from stylediff.encoders.hub import HubEncoder
 from stylediff.encoders.spec import EncoderSpec, Size
 
@@ -15,7 +16,9 @@ _MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.
 
 class Dinov2Encoder(HubEncoder):
     def __init__(self, size: Size, folder: Path | None) -> None:
-        super().__init__(str(folder or f"facebook/dinov2-{size}"), "give a folder that holds it as --weights")
+        super().__init__(
+            str(folder or f"facebook/dinov2-{size}"), f"give a folder that holds it as {option('weights')}"
+        )
         weights = str(folder.absolute()) if folder else None
         self.spec = EncoderSpec("dinov2", weights, self.spec.digest, size=None if folder else size)
 

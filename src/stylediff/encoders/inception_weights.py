@@ -8,6 +8,7 @@ from pathlib import Path
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import cache_folder, replacing
+from stylediff.base.options import option
 from stylediff.base.progress import with_progress
 from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import require_extra
@@ -43,8 +44,8 @@ def _download(path: Path) -> None:
 
 def _unavailable(cause: str) -> StyleDiffError:
     return StyleDiffError(
-        f"Cannot download Inception's weights ({cause}). Fetch {URL} and give it as --weights FILE, or use "
-        "--features siglip, dinov2:small or hf:MODEL, or .npy files of your own features."
+        f"Cannot download Inception's weights ({cause}). Fetch {URL} and give it as {option('weights', 'FILE')}, "
+        f"or use {option('features', 'siglip')}, dinov2:small or hf:MODEL, or .npy files of your own features."
     )
 
 
@@ -53,7 +54,10 @@ def read_weights(given: Path | None) -> Callable[[str], Floats]:
     try:
         require_extra("Inception", "torch")
     except StyleDiffError as error:
-        advice = "Its weights are then downloaded, or given as --weights FILE. Without torch, use --features siglip."
+        advice = (
+            f"Its weights are then downloaded, or given as {option('weights', 'FILE')}. Without torch, use "
+            f"{option('features', 'siglip')}."
+        )
         raise StyleDiffError(f"{error}. {advice}") from None
     path = given or published_weights()
     import torch

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
 
-# Other rounding gives a shift of up to about 0.002, and scaling activations by row 0.014 or more.
+# Other rounding gives a shift of up to about 0.001, and scaling activations by row 0.013 or more.
 MOST_SHIFT = 0.006
 
 

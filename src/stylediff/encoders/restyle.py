@@ -11,6 +11,7 @@ from PIL import Image
 
 from stylediff.base.arrays import Floats
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import option
 from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import require_extra
 from stylediff.encoders.spec import EncoderSpec
@@ -54,7 +55,7 @@ class RestyleEncoder:
             if self.model.encoder is None:
                 raise StyleDiffError(
                     f"{self._path} has a generator but no encoder, so it cannot place real images in StyleSpace. "
-                    "Train one with 'stylediff train SOURCE --generator FILE -o MODEL', or give a ReStyle checkpoint."
+                    f"Run train with {option('generator', 'FILE')} to give it one, or give a ReStyle checkpoint."
                 )
         return self.model.to_target(image)
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from stylediff.axes.space import Space
 from stylediff.base.arrays import Floats
+from stylediff.base.defaults import DEFAULT_TOP
 from stylediff.base.errors import refuse_first
+from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.spec import EncoderSpec
 from stylediff.findings.candidates import Candidates
@@ -18,7 +20,6 @@ from stylediff.findings.results import Diff, Finding, Gate, Verdict
 from stylediff.findings.sample import Sample, shared_images
 from stylediff.findings.search import Search, search
 
-DEFAULT_TOP = 8
 # "Same" would mean little from sets that could miss an attribute in 90% of one and 10% of the other.
 _WIDEST_GAP_MISSED = 0.8
 
@@ -33,17 +34,17 @@ class Options:
 
     def check(self, phrases: Sequence[str], spec: EncoderSpec) -> None:
         refuse_first(
-            (self.top < 1, f"--top must be 1 or more, not {self.top}."),
+            (self.top < 1, f"{option('top')} must be 1 or more, not {self.top}."),
             (self.rank not in {"distinct", "paper"}, f"Unknown rank '{self.rank}'. Choose 'distinct' or 'paper'."),
             (
                 self.fail_above is not None and not 0 < self.fail_above < np.inf,
-                "--fail-above needs a distance above 0.",
+                f"{option('fail_above')} needs a distance above 0.",
             ),
-            (self.only_asked and not phrases, "--only-asked needs at least one --ask PHRASE."),
-            (not all(phrases), "--ask needs a phrase, not an empty text."),
+            (self.only_asked and not phrases, f"{option('only_asked')} needs at least one {option('ask', 'PHRASE')}."),
+            (not all(phrases), f"{option('ask')} needs a phrase, not an empty text."),
             (
                 bool(phrases) and spec.family not in {None, "siglip"},
-                f"--ask works only in the words space, not in {spec.name}.",
+                f"{option('ask')} works only in the words space, not in {spec.name}.",
             ),
         )
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike, replacing
+from stylediff.base.options import option
 
 REPORT_FILES = ("report.html", "report.json")
 SELECTION_FILES = ("selection.html", "selection.json", "selection.csv")
@@ -23,10 +24,12 @@ def require_ours(out: PathLike | None, names: Sequence[str]) -> None:
     if out is None:
         return
     if (folder := Path(out).expanduser()).exists() and not folder.is_dir():
-        raise StyleDiffError(f"{folder} is a file. Give --out a folder.")
+        raise StyleDiffError(f"{folder} is a file. Give a folder as {option('out')}.")
     for path in (folder / name for name in names):
         if path.exists() and not path.read_bytes().startswith(_SIGNATURES[path.suffix]):
-            raise StyleDiffError(f"{path} exists and is not from stylediff. Move it, or give --out another folder.")
+            raise StyleDiffError(
+                f"{path} exists and is not from stylediff. Move it, or give another folder as {option('out')}."
+            )
 
 
 def save(folder: Path, names: Sequence[str], contents: Sequence[str]) -> Path:
@@ -41,7 +44,7 @@ def claim_folder(folder: Path) -> Path:
     """A folder for the demo's images: a new one, or one that the demo made."""
     marker = folder / ".stylediff-demo"
     if not marker.exists() and any(folder.glob("*")):
-        raise StyleDiffError(f"{folder} holds files that are not the demo's. Give --out another folder.")
+        raise StyleDiffError(f"{folder} holds files that are not the demo's. Give another folder as {option('out')}.")
     folder.mkdir(parents=True, exist_ok=True)
     marker.touch()
     return folder

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from stylediff.base.options import option
 from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import CountedSet
 from stylediff.findings.results import Diff, Finding
@@ -85,11 +86,11 @@ def diff_notes(diff: Diff) -> list[str]:
     elif diff.explained is not None:
         notes.append(f"The content findings explain about {diff.explained:.0%} of what tells the sets apart.")
     if diff.not_shown:
-        notes.append(f"{diff.not_shown} more found; raise --top to see them.")
+        notes.append(f"{diff.not_shown} more found; raise {option('top')} to see them.")
     if diff.searched != (len(diff.a), len(diff.b)):
         notes.append(f"The search used {diff.searched[0]:,} random images of A and {diff.searched[1]:,} of B.")
     if diff.independent != diff.searched:
-        advice = " --group-by none counts every image." if diff.verdict == "inconclusive" else ""
+        advice = f" {option('group_by', 'none')} counts every image." if diff.verdict == "inconclusive" else ""
         counts = f"{diff.independent[0]:,} independent images in A and {diff.independent[1]:,} in B"
         notes.append(f"Near-duplicates and groups count once, which leaves {counts}.{advice}")
     if diff.in_both:

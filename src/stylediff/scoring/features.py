@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
+from stylediff.base.options import option
 from stylediff.encoders.choose import load_encoder
 from stylediff.encoders.inception import is_published
 from stylediff.encoders.protocol import Encoder
@@ -26,7 +27,7 @@ def feature_encoder(request: EncoderSpec, like: EncoderSpec | None = None) -> En
 
 def _refuse_second_weights(spec: EncoderSpec, weights: PathLike | None) -> None:
     if weights and spec.family in NAMED_BY_WEIGHTS:
-        raise StyleDiffError(f"Leave out --weights: {spec.name} names its own.")
+        raise StyleDiffError(f"Leave out {option('weights')}: {spec.name} names its own.")
 
 
 @dataclass(frozen=True)

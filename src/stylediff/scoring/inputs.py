@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.options import option
 from stylediff.data.items import Table
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.load import embed_with, open_source
+from stylediff.embedding.load import Source, embed_with, open_source
 from stylediff.embedding.run import EmbedOptions
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.inception_layers import LAYERS
@@ -20,6 +21,7 @@ from stylediff.scoring.accumulator import Accumulator
 from stylediff.scoring.features import Features, describe, feature_encoder
 from stylediff.scoring.statistics import Statistics, holds_statistics, read_statistics, width_of
 
+Scored = Source | Statistics | Accumulator
 ScoredSet = Embedding | Statistics
 
 
@@ -71,7 +73,8 @@ def _require_match(side: ScoredSet, spec: EncoderSpec | None, beside_images: boo
     if side.encoder and spec and side.encoder.key != spec.key:
         raise StyleDiffError(
             f"{side.name} was made with {side.encoder.key}, but this run uses {spec.key}. "
-            "Make both with the same --features, --weights, --layer and --resize."
+            f"Make both with the same {option('features')}, {option('weights')}, {option('layer')} and "
+            f"{option('resize')}."
         )
     if beside_images and side.encoder is None and len(side):
         raise StyleDiffError(f"{side.name} holds features of unknown origin, so it cannot be scored against images.")

@@ -7,6 +7,7 @@ import numpy as np
 
 from stylediff.base.arrays import blocks
 from stylediff.base.errors import refuse_first
+from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.protocol import Encoder
@@ -30,8 +31,8 @@ _SHUFFLE_SEED = 2020
 def chosen_scores(only: str | Sequence[str] | None, k: int) -> set[str]:
     names = {name.strip().lower() for name in (only.split(",") if isinstance(only, str) else only or SCORES)}
     refuse_first(
-        (not names <= set(SCORES), f"Unknown score in --only {only}. Choose from: {', '.join(SCORES)}."),
-        (k < 1, f"-k must be 1 or more, not {k}."),
+        (not names <= set(SCORES), f"Unknown score in {option('only')} {only}. Choose from: {', '.join(SCORES)}."),
+        (k < 1, f"{option('k')} must be 1 or more, not {k}."),
     )
     return names
 

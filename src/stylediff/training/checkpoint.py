@@ -9,6 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 
 from stylediff.base.errors import StyleDiffError, require_known_format
+from stylediff.base.options import option
 from stylediff.stylegan.files import save_tensors
 from stylediff.training.plan import Plan
 from stylediff.training.stage import Stage
@@ -43,7 +44,9 @@ def read_run(path: Path) -> Run:
         with safe_open(path, "pt") as file:
             about = json.loads(file.metadata()["stylediff-training"])
     except (SafetensorError, KeyError, TypeError):
-        raise StyleDiffError(f"{path} is damaged, or is not from stylediff. Give -o another folder.") from None
+        raise StyleDiffError(
+            f"{path} is damaged, or is not from stylediff. Give another folder as {option('out')}."
+        ) from None
     require_known_format(about.pop("version"), FORMAT_VERSION, path)
     return Run(**about | {"plan": Plan.from_json(about["plan"])})
 

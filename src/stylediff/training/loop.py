@@ -11,6 +11,7 @@ import torch
 from stylediff.axes.reader import Words
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import replacing
+from stylediff.base.options import option
 from stylediff.base.progress import time_left
 from stylediff.encoders.restyle import MODEL_IN_FOLDER
 from stylediff.stylegan.files import save_model
@@ -143,5 +144,6 @@ class Trainer:
             f"The checkpoint of step {self.run.history[-1]['steps']:,} is kept" if self.run.history else "None is saved"
         )
         return StyleDiffError(
-            f"Training diverged at step {self.run.steps:,}. {kept}; run the command with another --seed to go on."
+            f"Training diverged at step {self.run.steps:,}. {kept}; run the command with another "
+            f"{option('seed')} to go on."
         )

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
+from stylediff.base.options import option
 from stylediff.encoders.checkpoint import hub_file
 from stylediff.stylegan.encoder import ResnetUnit, StepEncoder
 from stylediff.stylegan.folding import fold_batch_norms
@@ -86,7 +87,7 @@ def find_weights(given: PathLike | None) -> Path | None:
     if given:
         return Path(given).expanduser()
     try:
-        return hub_file(HUB_ID, REVISION, "model.safetensors", "give its model.safetensors as --perceptual")
+        return hub_file(HUB_ID, REVISION, "model.safetensors", f"give its model.safetensors as {option('perceptual')}")
     except StyleDiffError as error:
         warnings.warn(f"The perceptual loss uses random features, which gives a weaker model. {error}", stacklevel=1)
         return None

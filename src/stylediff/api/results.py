@@ -1,0 +1,82 @@
+"""The results that have reports."""
+
+from pathlib import Path
+from typing import Any
+
+from stylediff.api.reported import Reported
+from stylediff.base.files import PathLike
+from stylediff.covering.copy import copy_items
+from stylediff.covering.results import Cover
+from stylediff.findings.results import Diff
+from stylediff.report import data, html, saving, score_data, score_pages, score_sentences, sentences
+from stylediff.scoring.results import Scores, TruncationScores
+
+
+class Comparison(Reported, Diff):
+    """The result of `compare`."""
+
+    files = saving.REPORT_FILES
+
+    def to_dict(self) -> dict[str, Any]:
+        return data.diff_data(self)
+
+    def to_html(self) -> str:
+        return html.diff_page(self)
+
+    def __str__(self) -> str:
+        return sentences.diff_headline(self)
+
+
+class Selection(Reported, Cover):
+    """The result of `select`."""
+
+    files = saving.SELECTION_FILES
+
+    def to_dict(self) -> dict[str, Any]:
+        return data.cover_data(self)
+
+    def to_csv(self) -> str:
+        return data.picks_table(self)
+
+    def to_html(self) -> str:
+        return html.cover_page(self)
+
+    def copy_to(self, folder: PathLike) -> list[Path]:
+        """Copy the picked files, overwriting nothing, and return the copies' paths."""
+        return copy_items(self.real.table.take([pick.row for pick in self.picks]), Path(folder))
+
+    def __str__(self) -> str:
+        return sentences.cover_headline(self)
+
+    def _contents(self) -> list[str]:
+        return [*super()._contents(), data.picks_table(self, absolute_paths=True)]
+
+
+class Metrics(Reported, Scores):
+    """The result of `metrics`."""
+
+    files = saving.METRICS_FILES
+
+    def to_dict(self) -> dict[str, Any]:
+        return score_data.scores_data(self)
+
+    def to_html(self) -> str:
+        return score_pages.scores_page(self)
+
+    def __str__(self) -> str:
+        return score_sentences.headline(self)
+
+
+class Sweep(Reported, TruncationScores):
+    """The result of `sweep`."""
+
+    files = saving.SWEEP_FILES
+
+    def to_dict(self) -> dict[str, Any]:
+        return score_data.sweep_data(self)
+
+    def to_html(self) -> str:
+        return score_pages.sweep_page(self)
+
+    def __str__(self) -> str:
+        return score_sentences.sweep_headline(self)

@@ -1,0 +1,3 @@
+"""Defaults that both a public signature and the layers below it need."""
+
+DEFAULT_TOP = 8

@@ -1,0 +1,37 @@
+"""The commands, each with the public function that declares its options."""
+
+import typer
+
+import stylediff
+from stylediff.cli import cache, comparing, scoring, stylegan
+from stylediff.cli.commands import Command
+
+COMMANDS = [
+    Command(comparing.demo),
+    Command(comparing.compare, stylediff.compare),
+    Command(comparing.select, stylediff.select),
+    Command(scoring.metrics, stylediff.metrics),
+    Command(comparing.embed, stylediff.embed),
+    Command(scoring.statistics, stylediff.statistics),
+    Command(stylegan.train, stylediff.train),
+    Command(stylegan.generate, stylediff.generate),
+    Command(scoring.sweep, stylediff.sweep),
+    Command(stylegan.convert, stylediff.convert),
+]
+FLAGS = {keyword: flag for command in COMMANDS for keyword, flag in command.flags().items()}
+
+app = typer.Typer(
+    help="diff for image datasets: says in words which attributes differ, and picks the images that close the gap.",
+    epilog="Exit status: 0 done, 1 the gate failed, 2 bad input, bad set-up or a crash.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+for command in COMMANDS:
+    app.command()(command.callback())
+cache_app = typer.Typer(help="Show or empty the cache. STYLEDIFF_CACHE moves it.", no_args_is_help=True)
+cache_app.command()(cache.info)
+cache_app.command()(cache.clear)
+app.add_typer(cache_app, name="cache")
