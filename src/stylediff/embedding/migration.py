@@ -1,7 +1,10 @@
-"""Brings the record of a vector or statistics file in format 1 up to date."""
+"""Brings a vector or statistics file in format 1 up to date."""
 
 from typing import Any
 
+import numpy as np
+
+from stylediff.data.properties import PROPERTIES, SKETCH_SIDE, Properties
 from stylediff.encoders.spec import parse_spec
 
 
@@ -17,3 +20,16 @@ def from_format_1(about: dict[str, Any]) -> dict[str, Any]:
             encoder |= {"pixels": int(pixels.removesuffix("px")), "precision": precision}
     columns = {name: {"cells": cells} for name, cells in about.get("columns", {}).items()}
     return about | {"encoder": encoder, "columns": columns}
+
+
+def current_properties(stored: Properties) -> Properties:
+    """Format 1 has no colours and no noise, and sketches of 16 pixels a side."""
+    if stored.dtype == PROPERTIES:
+        return stored
+    properties = np.zeros(len(stored), PROPERTIES)
+    for name in {*(PROPERTIES.names or ())} - {"sketch", "sketch_side"}:
+        properties[name] = stored[name] if name in (stored.dtype.names or ()) else np.nan
+    properties["sketch_side"] = side = 16
+    cell = SKETCH_SIDE // side
+    properties["sketch"] = stored["sketch"].reshape(-1, side, side).repeat(cell, axis=1).repeat(cell, axis=2)
+    return properties

@@ -10,6 +10,7 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.data.items import Column, Item, Region, Table
 from stylediff.data.storage import absolute
 from stylediff.embedding.embedded import Embedding, Skipped
+from stylediff.embedding.migration import current_properties
 from stylediff.embedding.npz import Arrays, probe_in, read_about, read_arrays, reading, spec_in, write_arrays
 
 VECTOR_SUFFIXES = frozenset({".npy", ".npz"})
@@ -62,7 +63,7 @@ def read_vectors(path: Path) -> Embedding:
     return Embedding(
         table,
         vectors,
-        properties=arrays.get("properties") if about else None,
+        properties=current_properties(arrays["properties"]) if about and "properties" in arrays else None,
         skipped=tuple(Skipped(**entry) for entry in about.get("skipped", ())),
         encoder=spec_in(about, path),
         probe=probe_in(arrays, vectors.shape[1], path) if about else None,

@@ -10,7 +10,7 @@ import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, Mask, random_rows
 from stylediff.base.errors import StyleDiffError
-from stylediff.data.properties import Properties
+from stylediff.data.properties import Properties, sketches
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.load import Opened, table_of
 from stylediff.encoders.spec import EncoderSpec
@@ -104,7 +104,9 @@ def _joined(a: Embedding, b: Embedding) -> tuple[Floats, Floats, float, Properti
 
 def _copies(centred: Floats, properties: Properties | None, spec: EncoderSpec | None) -> tuple[Indices, Indices]:
     coarse = spec is not None and spec.family == "stylegan"
-    pairs, sure = duplicate_pairs(centred, None if properties is None else properties["sketch"], coarse)
+    pairs, sure = duplicate_pairs(
+        centred, None if properties is None else sketches(properties, 16).reshape(len(centred), -1), coarse
+    )
     return linked_groups(len(centred), pairs), pairs[:, sure]
 
 
