@@ -4,12 +4,12 @@ import numpy as np
 from common import arguments, labels, load, plant, print_row, run_all, share
 
 import stylediff
-from stylediff.axes.linear import Axes
-from stylediff.axes.words import load_vocabulary
-from stylediff.covering.baselines import BASELINES
-from stylediff.covering.endpoint import endpoint
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.siglip import SiglipTextEncoder
+from stylediff.features.axes import Axes
+from stylediff.features.vocabulary import load_vocabulary
+from stylediff.tasks.select.baselines import BASELINES
+from stylediff.tasks.select.endpoint import endpoint
 
 K = 10
 SHARES = np.linspace(0, 0.5, 11)

@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 from common import NAMES, arguments, labels, load, plant, print_row, run_all, share
 
-from stylediff.axes.space import Space
-from stylediff.axes.words import load_vocabulary
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.siglip import SiglipTextEncoder
-from stylediff.findings.diff import Options, diff_sets
-from stylediff.findings.sample import build_sample
+from stylediff.features.space import Space
+from stylediff.features.vocabulary import load_vocabulary
+from stylediff.tasks.compare.diff import Options, diff_sets
+from stylediff.tasks.compare.sample import build_sample
 
 NEAR = 0.35
 

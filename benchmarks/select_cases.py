@@ -10,7 +10,7 @@ from file_effects import bdd_with_night, shrunk_to_bdd
 from PIL import Image
 
 import stylediff
-from stylediff.covering.baselines import BASELINES
+from stylediff.tasks.select.baselines import BASELINES
 
 FEATURES = "hf:microsoft/resnet-50"
 # Each gap's share in the development set and in the real set, of 1,000 each.

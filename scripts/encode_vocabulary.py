@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stylediff.axes.words import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.siglip import SiglipTextEncoder
+from stylediff.features.vocabulary import SHIPPED_VECTORS, encode_phrases, read_phrases
 
 if __name__ == "__main__":
     topics = read_phrases()

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import LocalOutlierFactor
 
 import stylediff
-from stylediff.covering import baselines
+from stylediff.tasks.select import baselines
 
 
 def sets(seed, width=6, n=30, m=40):

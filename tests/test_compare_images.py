@@ -10,13 +10,13 @@ from conftest import write_scenes
 from PIL import Image, ImageEnhance
 
 import stylediff
-from stylediff.axes.space import Space
-from stylediff.axes.words import load_vocabulary
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.siglip import SiglipTextEncoder
-from stylediff.findings.diff import Options, diff_sets
-from stylediff.findings.sample import build_sample
+from stylediff.features.space import Space
+from stylediff.features.vocabulary import load_vocabulary
 from stylediff.scenes import render, sample_scenes
+from stylediff.tasks.compare.diff import Options, diff_sets
+from stylediff.tasks.compare.sample import build_sample
 
 
 def altered(source, folder, alter=lambda image: image, suffix=".png", **options):

@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 import stylediff
-from stylediff.axes.words import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.base.arrays import unit_rows
 from stylediff.data.readers import read_table
 from stylediff.embedding.run import EmbedOptions, embed_tables
@@ -18,6 +17,7 @@ from stylediff.encoders.runtime import open_session
 from stylediff.encoders.siglip import SiglipEncoder, SiglipTextEncoder
 from stylediff.encoders.siglip_graph import token_layout, vision_graph
 from stylediff.encoders.spec import EncoderSpec, parse_spec
+from stylediff.features.vocabulary import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.scenes import render, sample_scenes
 
 try:

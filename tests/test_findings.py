@@ -6,9 +6,9 @@ from scipy.stats import binomtest, norm
 from sklearn.decomposition import PCA
 
 import stylediff
-from stylediff.findings import sample
 from stylediff.stats.components import principal_components
 from stylediff.stats.significance import wilson_interval
+from stylediff.tasks.compare import sample
 
 
 def normal_sets(seed=0, n=400, m=400, width=40):

@@ -9,8 +9,8 @@ from PIL import Image
 
 import stylediff
 from stylediff import StyleDiffError
-from stylediff.covering.cover import METHODS
-from stylediff.findings import sample
+from stylediff.tasks.compare import sample
+from stylediff.tasks.select.cover import METHODS
 
 
 def with_gaps(seed=0, count=1000):

@@ -11,10 +11,10 @@ from golden_models import golden, restyle_checkpoint, state_dict, write_nvidia_p
 from PIL import Image
 
 import stylediff
-from stylediff.axes.reader import available_words
-from stylediff.findings import traversals
+from stylediff.features.words import available_words
 from stylediff.scenes import Scene, render
 from stylediff.stylegan.files import load_model
+from stylediff.tasks.compare import traversals
 
 CHANNEL = 200
 

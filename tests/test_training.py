@@ -15,8 +15,8 @@ from safetensors.torch import load_file, save_file
 
 import stylediff
 from stylediff import StyleDiffError
-from stylediff.axes.linear import Axes
-from stylediff.axes.words import Vocabulary
+from stylediff.features.axes import Axes
+from stylediff.features.vocabulary import Vocabulary
 from stylediff.stylegan.encoder import StepEncoder
 from stylediff.stylegan.files import load_model
 from stylediff.training import loop, perceptual

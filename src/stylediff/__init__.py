@@ -16,9 +16,9 @@ _EXPORTS = {
     "api.training": ["Trained", "train"],
     "base.errors": ["StyleDiffError"],
     "embedding.embedded": ["Embedding"],
-    "findings.results": ["Finding"],
-    "scoring.accumulator": ["Accumulator"],
-    "scoring.statistics": ["Statistics"],
+    "tasks.compare.results": ["Finding"],
+    "tasks.score.accumulator": ["Accumulator"],
+    "tasks.score.statistics": ["Statistics"],
     "stats.frechet": ["frechet_distance"],
     "stats.wasserstein": ["wasserstein"],
 }
@@ -41,11 +41,11 @@ if TYPE_CHECKING:
     from stylediff.api.training import train as train
     from stylediff.base.errors import StyleDiffError as StyleDiffError
     from stylediff.embedding.embedded import Embedding as Embedding
-    from stylediff.findings.results import Finding as Finding
-    from stylediff.scoring.accumulator import Accumulator as Accumulator
-    from stylediff.scoring.statistics import Statistics as Statistics
     from stylediff.stats.frechet import frechet_distance as frechet_distance
     from stylediff.stats.wasserstein import wasserstein as wasserstein
+    from stylediff.tasks.compare.results import Finding as Finding
+    from stylediff.tasks.score.accumulator import Accumulator as Accumulator
+    from stylediff.tasks.score.statistics import Statistics as Statistics
 else:
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted(_HOMES)

@@ -26,10 +26,10 @@ from stylediff.base.files import PathLike
 
 if TYPE_CHECKING:
     from stylediff.api.results import Comparison, Selection
-    from stylediff.axes.space import Space
     from stylediff.embedding.embedded import Embedding
     from stylediff.embedding.load import Source
     from stylediff.encoders.spec import EncoderSpec
+    from stylediff.features.space import Space
 
 
 def compare(
@@ -63,14 +63,14 @@ def compare(
     or PIL images. The options are those of `stylediff compare`. Bad input raises `StyleDiffError`.
     """
     from stylediff.api.results import Comparison
-    from stylediff.axes.reader import available_words
     from stylediff.embedding.load import embed_opened, open_source
     from stylediff.embedding.run import EmbedOptions
     from stylediff.encoders.choose import style_encoder
     from stylediff.encoders.spec import parse_spec
-    from stylediff.findings.diff import Options, diff_sets
-    from stylediff.findings.sample import build_sample, check_grouping
+    from stylediff.features.words import available_words
     from stylediff.report import saving
+    from stylediff.tasks.compare.diff import Options, diff_sets
+    from stylediff.tasks.compare.sample import build_sample, check_grouping
 
     phrases = list(dict.fromkeys(map(str.strip, [ask] if isinstance(ask, str) else ask)))
     options = Options(top, normalize, rank, fail_above, only_asked)
@@ -83,7 +83,7 @@ def compare(
     attributes = _space(first, second, spec, pca, phrases)
     diff = diff_sets(first, second, build_sample(first, second, group_by), attributes, options)
     if styles := style_encoder(spec, first.encoder):
-        from stylediff.findings.traversals import illustrate  # Needs torch.
+        from stylediff.tasks.compare.traversals import illustrate  # Needs torch.
 
         diff = illustrate(diff, styles.model, available_words(model, "Channels are not named."))
     return Comparison(**vars(diff)).saved_in(out)
@@ -114,12 +114,12 @@ def select(
     The sets are as for `compare`, and the options are those of `stylediff select`.
     """
     from stylediff.api.results import Selection
-    from stylediff.covering.cover import Request, cover
     from stylediff.embedding.load import embed_opened, expected_shape, open_source
     from stylediff.embedding.run import EmbedOptions
     from stylediff.encoders.spec import parse_spec
-    from stylediff.findings.sample import check_grouping
     from stylediff.report import saving
+    from stylediff.tasks.compare.sample import check_grouping
+    from stylediff.tasks.select.cover import Request, cover
 
     request = Request(k, method, finding, normalize, group_by)
     opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
@@ -166,8 +166,8 @@ def embed(
 
 
 def _space(a: "Embedding", b: "Embedding", spec: "EncoderSpec", pca: bool, phrases: Sequence[str]) -> "Space":
-    from stylediff.axes.space import build_space
     from stylediff.encoders.choose import style_encoder, text_encoder
+    from stylediff.features.space import build_space
 
     styles = style_encoder(spec, a.encoder)
     names = styles.channel_names() if styles else None

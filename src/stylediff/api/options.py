@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from stylediff.base.files import PathLike
 
 if TYPE_CHECKING:
-    from stylediff.findings.sample import GroupBy
+    from stylediff.tasks.compare.sample import GroupBy
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import Any
 
 from stylediff.api.reported import Reported
 from stylediff.base.files import PathLike
-from stylediff.covering.copy import copy_items
-from stylediff.covering.results import Cover
-from stylediff.findings.results import Diff
 from stylediff.report import data, html, saving, score_data, score_pages, score_sentences, sentences
-from stylediff.scoring.results import Scores, TruncationScores
+from stylediff.tasks.compare.results import Diff
+from stylediff.tasks.score.results import Scores, TruncationScores
+from stylediff.tasks.select.copy import copy_items
+from stylediff.tasks.select.results import Cover
 
 
 class Comparison(Reported, Diff):

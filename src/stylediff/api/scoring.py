@@ -33,8 +33,8 @@ from stylediff.base.options import option
 if TYPE_CHECKING:
     from stylediff.api.results import Metrics, Sweep
     from stylediff.embedding.load import Source
-    from stylediff.scoring.inputs import Scored
-    from stylediff.scoring.statistics import Statistics
+    from stylediff.tasks.score.inputs import Scored
+    from stylediff.tasks.score.statistics import Statistics
 
 
 def metrics(
@@ -61,14 +61,14 @@ def metrics(
     `stylediff metrics`. `explain` names the differences too; by default that is done when `out` is given.
     """
     from stylediff.api.results import Metrics
-    from stylediff.axes.reader import available_words
     from stylediff.embedding.embedded import Embedding
     from stylediff.embedding.run import EmbedOptions
+    from stylediff.features.words import available_words
     from stylediff.report import saving
-    from stylediff.scoring.explain import explain as explained
-    from stylediff.scoring.features import feature_request
-    from stylediff.scoring.inputs import load_inputs, open_scored
-    from stylediff.scoring.score import chosen_scores, score
+    from stylediff.tasks.score.explain import explain as explained
+    from stylediff.tasks.score.features import feature_request
+    from stylediff.tasks.score.inputs import load_inputs, open_scored
+    from stylediff.tasks.score.score import chosen_scores, score
 
     wanted, options = chosen_scores(only, k), EmbedOptions(sample, time_limit, threads, scheduler)
     opened = [open_scored(real, "the real set"), open_scored(generated, "the generated set")]
@@ -101,9 +101,9 @@ def statistics(
     from stylediff.embedding.embedded import Embedding
     from stylediff.embedding.npz import require_writable
     from stylediff.embedding.run import EmbedOptions
-    from stylediff.scoring.features import feature_request
-    from stylediff.scoring.inputs import load_inputs, open_scored
-    from stylediff.scoring.statistics import Statistics
+    from stylediff.tasks.score.features import feature_request
+    from stylediff.tasks.score.inputs import load_inputs, open_scored
+    from stylediff.tasks.score.statistics import Statistics
 
     if out is not None:
         require_writable(Path(out), "mu")
@@ -150,10 +150,10 @@ def sweep(
     from stylediff.encoders.probe import require_agreeing_probes
     from stylediff.encoders.restyle import model_file
     from stylediff.report import saving
-    from stylediff.scoring.features import feature_encoder, feature_request
-    from stylediff.scoring.inputs import load_inputs, open_scored
-    from stylediff.scoring.score import chosen_scores, score
-    from stylediff.scoring.statistics import Statistics
+    from stylediff.tasks.score.features import feature_encoder, feature_request
+    from stylediff.tasks.score.inputs import load_inputs, open_scored
+    from stylediff.tasks.score.score import chosen_scores, score
+    from stylediff.tasks.score.statistics import Statistics
 
     refuse_first(
         (not len(psi) or not all(map(math.isfinite, psi)), f"{option('psi')} needs numbers, such as 0.5,0.7,1."),

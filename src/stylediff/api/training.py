@@ -68,10 +68,10 @@ def train(
     Called again, it resumes, until `minutes` (or `steps`) have been spent in all. With `generator`, only an encoder is
     trained.
     """
-    from stylediff.axes.reader import available_words
     from stylediff.base.store import content_digest
     from stylediff.embedding.load import open_images
     from stylediff.encoders.restyle import MODEL_IN_FOLDER, model_file
+    from stylediff.features.words import available_words
 
     refuse_first(
         (not sources, "Give at least one source of images."),

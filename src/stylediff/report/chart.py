@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylediff.base.arrays import Floats
-from stylediff.findings.results import Finding
+from stylediff.tasks.compare.results import Finding
 
 _BINS = 32
 

@@ -6,11 +6,11 @@ import json
 from dataclasses import asdict, fields
 from typing import Any
 
-from stylediff.covering.results import Cover
 from stylediff.data.storage import absolute
 from stylediff.embedding.embedded import CountedSet
-from stylediff.findings.results import Diff, Finding
 from stylediff.report import sentences
+from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.tasks.select.results import Cover
 
 HEADER = {"generator": "stylediff", "schema": 1}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -9,13 +9,13 @@ from typing import Any
 from PIL import Image
 
 from stylediff.base.threads import threaded_map
-from stylediff.covering.results import Cover
 from stylediff.data.decode import decode_item
 from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Embedding
-from stylediff.findings.results import Diff, Finding
 from stylediff.report import sentences
 from stylediff.report.chart import chart, distances_outline
+from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.tasks.select.results import Cover
 
 Thumbnails = dict[tuple[str, str], str]
 """Data URLs by side and path. An image that can no longer be read has an empty one."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from stylediff.report import score_sentences
 from stylediff.report.data import HEADER, finding_data, set_data
-from stylediff.scoring.results import Scores, TruncationScores
+from stylediff.tasks.score.results import Scores, TruncationScores
 
 
 def scores_data(scores: Scores) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from stylediff.embedding.embedded import Embedding
 from stylediff.report import score_sentences
 from stylediff.report.html import example_thumbnails, render, thumbnails
-from stylediff.scoring.results import Scores, TruncationScores
+from stylediff.tasks.score.results import Scores, TruncationScores
 
 _SAMPLES_SHOWN = 8
 _ROLES = {"a": "Real", "b": "Generated"}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stylediff.report.sentences import quoted
-from stylediff.scoring.results import Cause, Scores, TruncationScores
+from stylediff.tasks.score.results import Cause, Scores, TruncationScores
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from rich.text import Text
 from stylediff.base.progress import printable
 from stylediff.report import score_sentences, sentences
 from stylediff.report.terminal import label_of, open_with, table_of
-from stylediff.scoring.results import Scores, TruncationScores
+from stylediff.tasks.score.results import Scores, TruncationScores
 
 
 def print_scores(scores: Scores) -> None:

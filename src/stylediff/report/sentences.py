@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from stylediff.base.options import option
-from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import CountedSet
-from stylediff.findings.results import Diff, Finding
+from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.tasks.select.results import Cover
 
 
 def percent(share: float) -> str:

@@ -7,10 +7,10 @@ from rich.table import Table
 from rich.text import Text
 
 from stylediff.base.progress import printable, tell
-from stylediff.covering.results import Cover
 from stylediff.embedding.embedded import CountedSet, Skipped
-from stylediff.findings.results import Diff, Finding
 from stylediff.report import sentences
+from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.tasks.select.results import Cover
 
 _SKIPPED_SHOWN = 5
 

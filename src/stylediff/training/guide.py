@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stylediff.axes.words import Vocabulary
 from stylediff.base.arrays import Floats, Indices, standardized
+from stylediff.features.vocabulary import Vocabulary
 
 _LEAST_SHARE = 0.01
 # Channels for "night" and "moon" would share one effect, and moving either would show only half of it.

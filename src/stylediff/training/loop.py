@@ -8,12 +8,12 @@ from pathlib import Path
 
 import torch
 
-from stylediff.axes.reader import Words
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import replacing
 from stylediff.base.options import option
 from stylediff.base.progress import time_left
 from stylediff.encoders.restyle import MODEL_IN_FOLDER
+from stylediff.features.words import Words
 from stylediff.stylegan.files import save_model
 from stylediff.stylegan.generator import Generator
 from stylediff.training.adversarial import Adversarial

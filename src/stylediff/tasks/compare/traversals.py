@@ -1,0 +1,137 @@
+"""What a generator adds to a comparison: sequences along each finding, names for channels, and a check of its fit."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from stylediff.base.arrays import Floats, Indices, Mask, random_rows
+from stylediff.base.progress import with_progress
+from stylediff.data.decode import decode_item
+from stylediff.data.media import UnreadableImage
+from stylediff.embedding.embedded import Embedding
+from stylediff.encoders.protocol import encode
+from stylediff.features.words import Words
+from stylediff.stylegan.model import StyleModel, signed_pixels
+from stylediff.tasks.compare.candidates import POOR_MATCH, trust_in_match
+from stylediff.tasks.compare.results import Diff, Finding, Fit, Sequences
+
+STEPS = 5
+_STARTS = 3
+_RECONSTRUCTED_A_SIDE = 3
+_FINDINGS_DRAWN = 10
+_REAL_AT_EACH_END = 16
+_FRAME_SIDE = 256
+_LEAST_CHANGE = 0.015
+# An axis that alone makes less than this part of the change in pixels shares its attribute with others.
+_LEAST_ALONE = 0.3
+# A fit is poor past this part of the average image's squared error, or below this cosine in the words space.
+_MOST_ERROR, _LEAST_LIKENESS = 0.35, 0.65
+
+
+def illustrate(diff: Diff, model: StyleModel, words: Words | None) -> Diff:
+    per_side = [_pictures(side, random_rows(len(side), _RECONSTRUCTED_A_SIDE)) for side in (diff.a, diff.b)]
+    real = [picture for pair in zip(*per_side, strict=False) for picture in pair]
+    if real and model.encoder:
+        starts = model.encode(real)
+        fit = _fit(model, real, starts, words)
+    else:
+        starts, fit = model.complete(np.vstack([diff.a.vectors[:2], diff.b.vectors[:2]])), None
+
+    findings = list(diff.findings)
+    drawn = [index for index, finding in enumerate(findings) if finding.profile.direction is not None][:_FINDINGS_DRAWN]
+    for index in with_progress(drawn, len(drawn), "Drawing traversals", "findings"):
+        finding = _with_sequences(findings[index], diff, model, starts[:_STARTS])
+        findings[index] = _named(finding, diff, words) if words else finding
+    return replace(diff, findings=tuple(findings), fit=fit)
+
+
+def _with_sequences(finding: Finding, diff: Diff, model: StyleModel, starts: Floats) -> Finding:
+    def drawn(rows: Floats) -> Sequences:
+        return tuple(tuple(map(_small, model.draw(row))) for row in rows)
+
+    def change(rows: Sequences) -> float:
+        return float(np.mean([np.abs(np.diff(signed_pixels([row[0], row[-1]]), axis=0)).mean() for row in rows]))
+
+    alone = drawn(traversal_styles(finding, starts, model.in_stylespace))
+    moved = traversal_styles(finding, starts, model.in_stylespace, _slopes(finding, diff, model))
+    spread_out = change(alone[:1]) < _LEAST_ALONE * change(drawn(moved[:1, [0, -1]]))
+    return replace(finding, traversals=alone, traversals_together=drawn(moved) if spread_out else ())
+
+
+def _slopes(finding: Finding, diff: Diff, model: StyleModel) -> Floats:
+    """How far each entry of the full style vector moves in the data, for a unit step along the finding."""
+    sides = [(diff.a, finding.profile.a), (diff.b, finding.profile.b)]
+    samples = [(side.vectors[rows], values[rows]) for side, values in sides for rows in [random_rows(len(side), 2_000)]]
+    styles, values = (np.concatenate(parts) for parts in zip(*samples, strict=True))
+    centre, values = styles.mean(axis=0), values - values.mean()
+    start, end = model.complete(np.stack([centre, centre + values @ styles / (values @ values + 1e-30)]))
+    slopes: Floats = end - start
+    return slopes
+
+
+def traversal_styles(finding: Finding, starts: Floats, in_stylespace: Mask, slopes: Floats | None = None) -> Floats:
+    """[starts, steps, full style]: each start moved along the finding, across the range seen in the data.
+
+    Nothing else moves, unless `slopes` say so.
+    """
+    direction = np.zeros(starts.shape[1])
+    direction[in_stylespace] = finding.profile.direction
+    low, high = np.quantile(np.concatenate([finding.profile.a, finding.profile.b]), [0.005, 0.995])
+    targets = np.linspace(low, high, STEPS)
+    moved: Floats = starts[:, None] + (targets - (starts @ direction)[:, None])[:, :, None] * (
+        direction if slopes is None else slopes
+    )
+    return moved
+
+
+def _small(image: Image.Image) -> Image.Image:
+    return image.reduce(max(1, min(image.size) // _FRAME_SIDE))
+
+
+def _pictures(side: Embedding, rows: Indices) -> list[Image.Image]:
+    """Those that can still be read."""
+    pictures = []
+    for item in side.take(rows).table.items or ():
+        with suppress(UnreadableImage):
+            pictures.append(_small(decode_item(item, _FRAME_SIDE).pixels))
+    return pictures
+
+
+def _named(finding: Finding, diff: Diff, words: Words) -> Finding:
+    """Add the phrase that changes most along the sequences and between the real images at the two ends."""
+    sequences = finding.traversals_together or finding.traversals
+    changes = [tuple(encode(words.encoder, [row[end] for row in sequences]).mean(axis=0) for end in (0, -1))]
+    order = np.argsort(np.concatenate([finding.profile.a, finding.profile.b]))
+    count, in_a = min(_REAL_AT_EACH_END, len(order) // 2), len(diff.a)
+    ends = [
+        _pictures(diff.a, rows[rows < in_a]) + _pictures(diff.b, rows[rows >= in_a] - in_a)
+        for rows in (order[:count], order[-count:])
+    ]
+    if all(ends):
+        changes.append(tuple(encode(words.encoder, pictures).mean(axis=0) for pictures in ends))
+    vocabulary = words.vocabulary
+    low, high = np.mean(changes, axis=0) @ vocabulary.meanings.T
+    # The smaller of the two changes: real images also differ in what merely goes with the channel.
+    moves = np.array([vocabulary.axes.scores(end - start) for start, end in changes])
+    change = np.abs(moves).min(axis=0) * (np.ptp(np.sign(moves), axis=0) == 0)
+    match = np.maximum(low, high)
+    merit = change * trust_in_match(match) * (match > POOR_MATCH)
+    best = int(merit.argmax())
+    if merit[best] < _LEAST_CHANGE:
+        return finding
+    less = "less " if moves[0, best] < 0 and finding.shape != "spread" else ""
+    return replace(finding, name=f"{finding.name}: {less}{vocabulary.axes.names[best]}")
+
+
+def _fit(model: StyleModel, real: list[Image.Image], styles: Floats, words: Words | None) -> Fit:
+    targets, rebuilt = (list(map(model.to_target, images)) for images in (real, model.draw(styles)))
+    wanted, made = signed_pixels(targets), signed_pixels(rebuilt)
+    average = model.average_view.clamp(-1, 1).cpu().numpy()
+    error = float(np.square(made - wanted).mean() / (np.square(average - wanted).mean() + 1e-9))
+    alike = (
+        words is None
+        or (encode(words.encoder, targets) * encode(words.encoder, rebuilt)).sum(axis=1).mean() > _LEAST_LIKENESS
+    )
+    return Fit(error, bool(error < _MOST_ERROR and alike), tuple(zip(targets, rebuilt, strict=True)))
