@@ -47,7 +47,7 @@ def labels(images):
     found = {}
     for column in images.columns:
         cells = images.columns[column].cells
-        if set(cells) <= {"0", "1"}:
+        if set(cells) <= {"0", "1", ""}:
             name = spelling.get(column, column)
             found[name] = Label(name, np.flatnonzero(cells == "1"), np.flatnonzero(cells == "0"), False)
         elif column != "group":

@@ -9,8 +9,7 @@ from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.siglip import SiglipTextEncoder
 from stylediff.features.space import Space
 from stylediff.features.vocabulary import load_vocabulary
-from stylediff.tasks.compare.diff import Options, diff_sets
-from stylediff.tasks.compare.sample import build_sample
+from stylediff.tasks.compare.compare import CompareOptions, compare_sets
 
 NEAR = 0.35
 
@@ -23,7 +22,7 @@ def without(vocabulary, label):
 def run(images, label, vocabulary, seed):
     rows_a, rows_b = plant(label, *((0.05, 0.3) if label.is_class else (0.25, 0.75)), 500, np.random.default_rng(seed))
     a, b = images.take(rows_a), images.take(rows_b)
-    found = diff_sets(a, b, build_sample(a, b), Space(vocabulary.axes, vocabulary), Options()).findings
+    found = compare_sets(a, b, Space(vocabulary.axes, vocabulary), CompareOptions()).findings
     first = next((finding for finding in found if finding.kind == "content"), None)
     if first is None:
         return False, 0.0, False, "-"

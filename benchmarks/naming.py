@@ -12,7 +12,7 @@ def run(images, label, seed):
     right = [names_it(finding, label) for finding in findings]
     related = any(name in NAMES[label.name]["with"] for finding in findings[:3] for name in finding.related)
     error = covered = np.nan
-    if any(right):
+    if any(right) and findings[right.index(True)].share_a:
         finding = findings[right.index(True)]
         true = np.array([share(label, rows_a), share(label, rows_b)])
         true = true if finding.more_in == "b" else 1 - true

@@ -19,7 +19,7 @@ def test_json_follows_the_schema_and_lists_skipped_files(run, day, night, tmp_pa
     done = run("compare", day, "b", "--json", "--ask", "a [bold]zebra")
     result = json.loads(done.stdout)
     assert (result["schema"], result["verdict"], result["a"]["images"], result["b"]["images"]) == (
-        1,
+        2,
         "differs",
         120,
         120,
@@ -32,7 +32,7 @@ def test_json_follows_the_schema_and_lists_skipped_files(run, day, night, tmp_pa
 
 
 def test_the_gate_sets_the_exit_status(run, day, more_day, night, few):
-    assert [run("compare", day, other, "--fail-above", 0.8).returncode for other in (more_day, night, few)] == [0, 1, 1]
+    assert [run("compare", day, other, "--fail-above", 0.8).returncode for other in (more_day, night, few)] == [0, 1, 3]
 
 
 def test_select_prints_one_path_a_line(run, day, night, tmp_path):

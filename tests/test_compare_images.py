@@ -15,8 +15,7 @@ from stylediff.encoders.siglip import SiglipTextEncoder
 from stylediff.features.space import Space
 from stylediff.features.vocabulary import load_vocabulary
 from stylediff.scenes import render, sample_scenes
-from stylediff.tasks.compare.diff import Options, diff_sets
-from stylediff.tasks.compare.sample import build_sample
+from stylediff.tasks.compare.compare import CompareOptions, compare_sets
 
 
 def altered(source, folder, alter=lambda image: image, suffix=".png", **options):
@@ -97,7 +96,7 @@ def test_with_no_phrase_for_it_a_difference_is_unnamed_and_shown(day, night):
     vocabulary = everything.take(np.flatnonzero(np.isin(everything.topics, ["food", "animals", "driving"])))
     first = next(
         finding
-        for finding in diff_sets(a, b, build_sample(a, b), Space(vocabulary.axes, vocabulary), Options()).findings
+        for finding in compare_sets(a, b, Space(vocabulary.axes, vocabulary), CompareOptions()).findings
         if finding.kind == "content"
     )
     assert not first.named

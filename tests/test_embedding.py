@@ -75,7 +75,7 @@ def test_bare_vectors_never_get_word_axes(day, night):
     result = stylediff.compare(stylediff.embed(day).vectors, stylediff.embed(night))
     assert result.findings[0].name.startswith("axis ")
     with pytest.raises(StyleDiffError, match=r"^ask needs the words space"):
-        stylediff.compare(result.a, result.b, ask="night")
+        stylediff.compare(stylediff.embed(day).vectors, stylediff.embed(night), ask="night")
 
 
 def test_bad_vector_files_are_named(few, tmp_path):

@@ -6,9 +6,9 @@ from scipy.stats import binomtest, norm
 from sklearn.decomposition import PCA
 
 import stylediff
+from stylediff.embedding import sample
 from stylediff.stats.components import principal_components
-from stylediff.stats.significance import wilson_interval
-from stylediff.tasks.compare import sample
+from stylediff.stats.proportions import wilson_interval
 
 
 def normal_sets(seed=0, n=400, m=400, width=40):
@@ -206,5 +206,5 @@ def test_past_the_search_limit_distances_and_exact_copies_use_every_image(monkey
     b[:, 4] += 1.5
     b[:10] = a[:10]
     result = stylediff.compare(a, b)
-    assert (result.searched, len(result.in_both)) == ((150, 150), 10)
+    assert (result.evidence.searched, len(result.in_both)) == ((150, 150), 10)
     assert result.findings[0].distance == pytest.approx(stylediff.wasserstein(a, b)[4])

@@ -9,7 +9,7 @@ from PIL import Image
 
 import stylediff
 from stylediff import StyleDiffError
-from stylediff.tasks.compare import sample
+from stylediff.embedding import sample
 from stylediff.tasks.select.cover import METHODS
 
 

@@ -99,10 +99,11 @@ def test_a_channel_is_named_by_what_changes_along_it(order, name):
     a, b = np.random.default_rng(0).normal(size=(2, 100, 3))
     diff = stylediff.compare(a, b + np.array([2, 0, 0]))
     rows = tuple(tuple(render(Scene(seed, bus=bus)) for bus in (False, True))[::order] for seed in range(3))
+    sets = stylediff.embed(a), stylediff.embed(b)
     words = available_words(None, "")
-    assert traversals._named(replace(diff.findings[0], traversals=rows), diff, words).name == name
+    assert traversals._named(replace(diff.findings[0], traversals=rows), sets, words).name == name
     unchanging = replace(diff.findings[0], traversals=tuple(row[:1] * 2 for row in rows))
-    assert traversals._named(unchanging, diff, words).name == "axis 0"
+    assert traversals._named(unchanging, sets, words).name == "axis 0"
 
 
 def test_a_generator_alone_generates_but_cannot_compare(run, generator_file, few, tmp_path):

@@ -15,6 +15,7 @@ from safetensors.torch import load_file, save_file
 
 import stylediff
 from stylediff import StyleDiffError
+from stylediff.encoders.siglip import CALIBRATION
 from stylediff.features.axes import Axes
 from stylediff.features.vocabulary import Vocabulary
 from stylediff.stylegan.encoder import StepEncoder
@@ -193,5 +194,5 @@ def test_a_model_in_format_1_still_opens(train, tmp_path):
 def test_a_phrase_that_repeats_an_earlier_one_gets_no_channel():
 
     directions = np.array([[1, 0, 0], [0.9, 0, 0.3], [0, 0.5, 0]])
-    vocabulary = Vocabulary(Axes(["night", "moon", "bus"], directions), [""] * 3, directions, None, None)
-    assert choose_phrases(vocabulary, np.random.default_rng(0).normal(size=(200, 3)), 3, 0.13) == ["night", "bus"]
+    vocabulary = Vocabulary(Axes(["night", "moon", "bus"], directions), [""] * 3, directions, None, None, CALIBRATION)
+    assert choose_phrases(vocabulary, np.random.default_rng(0).normal(size=(200, 3)), 3) == ["night", "bus"]

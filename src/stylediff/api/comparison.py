@@ -48,8 +48,13 @@ def compare(
     rank: Annotated[str, Option("R", "'paper' gives the plain top K by distance, untested.")] = "distinct",
     sample: SampleSize = None,
     fail_above: Annotated[
-        float | None, Option("DISTANCE", "Exit with 1 if a finding is past this, or the sets are too small to tell.")
+        float | None, Option("DISTANCE", "Exit with 1 if a difference is past this, or with 3 if too few images tell.")
     ] = None,
+    fail_on_overlap: Annotated[bool, switch("Exit with 1 if any image is in both sets.")] = False,
+    ignore: Annotated[
+        str | Sequence[str], Option("NAME", "Leave out this known difference. Repeatable.", repeatable=True)
+    ] = (),
+    vocabulary: Annotated[PathLike | None, Option("FILE", "Also search these terms of your own, one a line.")] = None,
     out: PathLike | None = None,
     detail: DetailName = None,
     model: SiglipWeights = None,
@@ -63,29 +68,30 @@ def compare(
     or PIL images. The options are those of `stylediff compare`. Bad input raises `StyleDiffError`.
     """
     from stylediff.api.results import Comparison
-    from stylediff.embedding.load import embed_opened, open_source
+    from stylediff.embedding.load import embed_opened, open_source, table_of
     from stylediff.embedding.run import EmbedOptions
     from stylediff.encoders.choose import style_encoder
     from stylediff.encoders.spec import parse_spec
+    from stylediff.features.terms import checked_phrases, read_terms
     from stylediff.features.words import available_words
+    from stylediff.grouping.groups import check_grouping
     from stylediff.report import saving
-    from stylediff.tasks.compare.diff import Options, diff_sets
-    from stylediff.tasks.compare.sample import build_sample, check_grouping
+    from stylediff.tasks.compare.compare import CompareOptions, compare_sets
 
-    phrases = list(dict.fromkeys(map(str.strip, [ask] if isinstance(ask, str) else ask)))
-    options = Options(top, normalize, rank, fail_above, only_asked)
+    phrases = checked_phrases(ask)
+    terms, ignored = read_terms(vocabulary) if vocabulary else [], [ignore] if isinstance(ignore, str) else ignore
+    options = CompareOptions(top, normalize, rank, group_by, only_asked, ignored, fail_above, fail_on_overlap)
     spec = parse_spec(space, weights=model, detail=detail)
     options.check(phrases, spec)
     opened = [open_source(a, "A"), open_source(b, "B")]
-    check_grouping(opened, group_by)
+    check_grouping(list(map(table_of, opened)), group_by)
     saving.require_ours(out, Comparison.files)
     first, second = embed_opened(opened, spec, EmbedOptions(sample, time_limit, threads, scheduler))
-    attributes = _space(first, second, spec, pca, phrases)
-    diff = diff_sets(first, second, build_sample(first, second, group_by), attributes, options)
+    diff = compare_sets(first, second, _space(first, second, spec, pca, phrases, terms), options)
     if styles := style_encoder(spec, first.encoder):
         from stylediff.tasks.compare.traversals import illustrate  # Needs torch.
 
-        diff = illustrate(diff, styles.model, available_words(model, "Channels are not named."))
+        diff = illustrate(diff, (first, second), styles.model, available_words(model, "Channels are not named."))
     return Comparison(**vars(diff)).saved_in(out)
 
 
@@ -114,21 +120,23 @@ def select(
     The sets are as for `compare`, and the options are those of `stylediff select`.
     """
     from stylediff.api.results import Selection
-    from stylediff.embedding.load import embed_opened, expected_shape, open_source
+    from stylediff.embedding.load import embed_opened, expected_shape, open_source, table_of
     from stylediff.embedding.run import EmbedOptions
     from stylediff.encoders.spec import parse_spec
+    from stylediff.features.terms import checked_phrases
+    from stylediff.grouping.groups import check_grouping
     from stylediff.report import saving
-    from stylediff.tasks.compare.sample import check_grouping
     from stylediff.tasks.select.cover import Request, cover
 
+    phrases = checked_phrases([finding] if finding else [])
     request = Request(k, method, finding, normalize, group_by)
     opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
     request.check(*expected_shape(opened, sample))
-    check_grouping(opened, group_by)
+    check_grouping(list(map(table_of, opened)), group_by)
     saving.require_ours(out, Selection.files)
     spec = parse_spec(space, weights=model, detail=detail)
     have, wanted = embed_opened(opened, spec, EmbedOptions(sample, time_limit, threads, scheduler))
-    phrases = [finding] if finding and have.encoder and have.encoder.family == "siglip" else []
+    phrases = phrases if have.encoder and have.encoder.family == "siglip" else []
     result = Selection(**vars(cover(have, wanted, _space(have, wanted, spec, pca, phrases), request)))
     if copy_to is not None:
         result.copy_to(copy_to)
@@ -165,10 +173,12 @@ def embed(
     return embedding
 
 
-def _space(a: "Embedding", b: "Embedding", spec: "EncoderSpec", pca: bool, phrases: Sequence[str]) -> "Space":
+def _space(
+    a: "Embedding", b: "Embedding", spec: "EncoderSpec", pca: bool, phrases: Sequence[str], terms: Sequence[str] = ()
+) -> "Space":
     from stylediff.encoders.choose import style_encoder, text_encoder
     from stylediff.features.space import build_space
 
     styles = style_encoder(spec, a.encoder)
     names = styles.channel_names() if styles else None
-    return build_space(a.vectors, b.vectors, text_encoder(spec, a.encoder), pca, phrases, names)
+    return build_space(a.vectors, b.vectors, text_encoder(spec, a.encoder), names, pca, phrases, terms)

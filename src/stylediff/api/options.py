@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from stylediff.base.files import PathLike
 
 if TYPE_CHECKING:
-    from stylediff.tasks.compare.sample import GroupBy
+    from stylediff.grouping.groups import GroupBy
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ SiglipWeights = Annotated[PathLike | None, Option("DIR", "A folder with the SigL
 Pca = Annotated[bool, switch("Use the principal components as axes.")]
 Normalize = Annotated[bool, switch("Do not divide an axis's distance by its variance.")]
 Grouping = Annotated[
-    "GroupBy", Option("G", "Count related images once: 'folder' or a CSV column. 'none' counts even near-duplicates.")
+    "GroupBy",
+    Option("G", "Count related images once: 'folder' or a CSV column. 'none' groups nothing."),
 ]
 
 SampleSize = Annotated[int | None, Option("N", "Use at most N random images of each set.")]

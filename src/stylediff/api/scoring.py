@@ -77,8 +77,9 @@ def metrics(
     if request.family == "siglip":
         model = weights or model
         request = feature_request(features, model, layer, resize)
-    scores = score(load_inputs(opened, request, options), wanted, k)
-    pictured = [side for side in (scores.real, scores.generated) if isinstance(side, Embedding) and side.table.items]
+    inputs = load_inputs(opened, request, options)
+    scores = score(inputs, wanted, k)
+    pictured = [side for side in inputs.sets if isinstance(side, Embedding) and side.table.items]
     explaining = (out is not None if explain is None else explain) and len(pictured) == 2
     if explaining and (words := available_words(model, "The difference is not named.")):
         scores = explained(scores, pictured[0], pictured[1], words, options)

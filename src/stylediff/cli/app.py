@@ -22,7 +22,7 @@ FLAGS = {keyword: flag for command in COMMANDS for keyword, flag in command.flag
 
 app = typer.Typer(
     help="diff for image datasets: says in words which attributes differ, and picks the images that close the gap.",
-    epilog="Exit status: 0 done, 1 the gate failed, 2 bad input, bad set-up or a crash.",
+    epilog="Exit status: 0 done, 1 the gate failed, 2 bad input or a crash, 3 too few images for the gate to tell.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -8,7 +8,7 @@ from stylediff.api.options import Option, SiglipWeights, switch
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.progress import tell
 from stylediff.cli.commands import DEFAULT_REPORT, Json, Keywords
-from stylediff.cli.status import GATE_FAILED, GateExit
+from stylediff.cli.status import GATE_FAILED, GATE_INCONCLUSIVE, GateExit
 from stylediff.cli.streams import print_paths
 
 
@@ -32,8 +32,8 @@ def compare(
     if out:
         tell(f"Report: {out / result.files[0]}")
     if result.gate and not result.gate.passed:
-        tell(f"Gate failed: {result.gate.reason}")
-        raise GateExit(GATE_FAILED)
+        tell(f"Gate {result.gate.status}: {result.gate.reason}")
+        raise GateExit(GATE_FAILED if result.gate.status == "failed" else GATE_INCONCLUSIVE)
 
 
 def select(keywords: Keywords, json: Json = False, csv: Annotated[bool, switch("Print CSV.")] = False) -> None:

@@ -30,7 +30,7 @@ class Collector:
         self.order = np.searchsorted(np.sort(chosen), chosen)
         self._settled = np.zeros(len(chosen), bool)
         self._reasons: dict[int, str] = {}
-        self._sizes = 0, 0
+        self._sizes, self._source_size = (0, 0), len(table)
         for row, reason in self.table.excluded.items():
             self.put(row, reason)
 
@@ -73,7 +73,13 @@ class Collector:
         rows = reached[~failed]
         vectors, properties = (_packed(*pair, rows) for pair in zip(self._files, self._sizes, strict=True))
         return Embedding(
-            self.table.take(rows), vectors.view(np.float32), properties.view(PROPERTIES)[:, 0], skipped, encoder, probe
+            self.table.take(rows),
+            vectors.view(np.float32),
+            properties.view(PROPERTIES)[:, 0],
+            skipped,
+            encoder,
+            probe,
+            sampled_from=self._source_size if len(reached) < self._source_size else None,
         )
 
 

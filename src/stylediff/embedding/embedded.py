@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stylediff.base.arrays import Floats, Indices, as_matrix, as_rows, require_finite
+from stylediff.base.arrays import Floats, Indices, as_matrix, as_rows, random_rows, require_finite
 from stylediff.data.items import LISTED_TWICE, Column, Table
 from stylediff.data.properties import Properties
 from stylediff.encoders.spec import EncoderSpec
@@ -33,12 +33,19 @@ class CountedSet(Protocol):
     @property
     def skipped(self) -> tuple[Skipped, ...]: ...
 
+    @property
+    def sampled_from(self) -> int | None: ...
+
     def __len__(self) -> int: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
-    """Row i of `vectors` and of `properties` is row i of `table`. `probe` shows how the machine computed `encoder`."""
+    """Row i of `vectors` and of `properties` is row i of `table`. `probe` shows how the machine computed `encoder`.
+
+    A subset keeps `skipped`, and counts the images that it leaves out in `not_taken`. A random sample of a source
+    has that source's size in `sampled_from`.
+    """
 
     table: Table
     vectors: Floats
@@ -46,6 +53,8 @@ class Embedding:
     skipped: tuple[Skipped, ...] = ()
     encoder: EncoderSpec | None = None
     probe: Floats | None = None
+    not_taken: int = 0
+    sampled_from: int | None = None
 
     @classmethod
     def of_vectors(cls, values: ArrayLike, name: str) -> "Embedding":
@@ -81,10 +90,16 @@ class Embedding:
         """The file's path, or for an image without one its position in the source."""
         return self.table.name_of(row)
 
+    def sampled(self, at_most: int | None) -> "Embedding":
+        if at_most is None or at_most >= len(self):
+            return self
+        return replace(self.take(random_rows(len(self), at_most)), sampled_from=self.sampled_from or len(self))
+
     def take(self, rows: ArrayLike) -> "Embedding":
         """The subset in these rows, given as numbers or as a boolean mask."""
         chosen = as_rows(rows, len(self))
         if np.array_equal(chosen, np.arange(len(self))):
             return self
         properties = None if self.properties is None else self.properties[chosen]
-        return replace(self, table=self.table.take(chosen), vectors=self.vectors[chosen], properties=properties)
+        subset = replace(self, table=self.table.take(chosen), vectors=self.vectors[chosen], properties=properties)
+        return replace(subset, not_taken=self.not_taken + len(self) - len(subset))

@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from stylediff.base.arrays import as_array, random_rows, require_same_width
+from stylediff.base.arrays import as_array, require_same_width
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
 from stylediff.base.options import option
@@ -80,10 +80,7 @@ def embed_opened(opened: Sequence[Opened], request: EncoderSpec, options: EmbedO
 def embed_with(opened: Sequence[Opened], encoder: Encoder | None, options: EmbedOptions) -> list[Embedding]:
     tables = [content for content in opened if isinstance(content, Table)]
     embedded = iter(embed_tables(tables, encoder, options) if tables and encoder else ())
-    return [
-        content.take(random_rows(len(content), options.sample)) if isinstance(content, Embedding) else next(embedded)
-        for content in opened
-    ]
+    return [content.sampled(options.sample) if isinstance(content, Embedding) else next(embedded) for content in opened]
 
 
 def _holds_vectors(source: Any) -> bool:

@@ -24,6 +24,8 @@ def write_vectors(embedding: Embedding, path: Path) -> None:
         "encoder": embedding.encoder and embedding.encoder.settings(),
         "on_disk": on_disk,
         "skipped": list(map(asdict, embedding.skipped)),
+        "not_taken": embedding.not_taken,
+        "sampled_from": embedding.sampled_from,
         "columns": {
             name: {"kind": column.kind, "cells": column.cells.tolist()} for name, column in embedding.columns.items()
         },
@@ -67,6 +69,8 @@ def read_vectors(path: Path) -> Embedding:
         skipped=tuple(Skipped(**entry) for entry in about.get("skipped", ())),
         encoder=spec_in(about, path),
         probe=probe_in(arrays, vectors.shape[1], path) if about else None,
+        not_taken=about.get("not_taken", 0),
+        sampled_from=about.get("sampled_from"),
     )
 
 

@@ -30,17 +30,20 @@ class Encoder(Protocol):
 
 @dataclass(frozen=True)
 class Calibration:
-    """Cosines that give a text encoder's scores their meaning.
+    """What gives an encoder's scores and matches their meaning. scripts/calibrate_presence.py measures it.
 
-    The matches are between a phrase and its best images: below `poor_match`, the phrase only happens to rank them.
-    `related` and `synonym` are between two phrases.
+    Images that show a thing are above the `present` levels, and those with a trace of it above the `faint` ones. A
+    phrase that describes its images well has a `good_match`. The last two are distances between the means of
+    two clusters of scores, in widths: from which they are real, and from which their images can be counted.
     """
 
-    poor_match: float
-    fair_match: float
+    present_score: float
+    present_match: float
+    faint_score: float
+    faint_match: float
     good_match: float
-    related: float
-    synonym: float
+    two_clusters: float
+    clear_clusters: float
 
 
 class TextEncoder(Protocol):

@@ -22,7 +22,16 @@ from stylediff.encoders.spec import Detail, EncoderSpec
 
 # The share of the trained side length at which each level sees an image.
 DETAILS = {"fast": 5 / 7, "full": 1.0}
-CALIBRATION = Calibration(poor_match=0.13, fair_match=0.16, good_match=0.25, related=0.3, synonym=0.6)
+# From scripts/calibrate_presence.py; docs/method.md gives its data.
+CALIBRATION = Calibration(
+    present_score=0.089,
+    present_match=0.129,
+    faint_score=0.07,
+    faint_match=0.121,
+    good_match=0.239,
+    two_clusters=3.423,
+    clear_clusters=4.126,
+)
 
 
 class SiglipEncoder:

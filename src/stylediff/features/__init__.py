@@ -1,1 +1,1 @@
-"""From vectors to attribute axes."""
+"""Families of columns in which two sets may differ: phrases, axes, latent directions, file properties and health."""

@@ -8,39 +8,44 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
 from stylediff.encoders.protocol import TextEncoder
 from stylediff.features.axes import Axes, pca_axes
-from stylediff.features.vocabulary import Vocabulary, asked_vocabulary, load_vocabulary
+from stylediff.features.vocabulary import Vocabulary, load_vocabulary, vocabulary_of
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """A `vocabulary` can describe any direction, also when the axes are not its phrases.
-
-    The axes are `drawn` if a generator can show what each does.
-    """
+    """A `vocabulary` can describe any direction, also when the axes are not its phrases."""
 
     axes: Axes
     vocabulary: Vocabulary | None = None
     asked: Vocabulary | None = None
-    drawn: bool = False
 
     @property
-    def worded(self) -> bool:
+    def axes_are_phrases(self) -> bool:
         return self.vocabulary is not None and self.axes is self.vocabulary.axes
 
 
 def build_space(
-    a: Floats, b: Floats, text: TextEncoder | None, pca: bool, ask: Sequence[str], names: Sequence[str] | None
+    a: Floats,
+    b: Floats,
+    text: TextEncoder | None,
+    names: Sequence[str] | None,
+    pca: bool,
+    ask: Sequence[str] = (),
+    terms: Sequence[str] = (),
 ) -> Space:
-    """`text` is the text side of the vectors' encoder, if it has one. `names` are their coordinates' own."""
+    """`text` is the text side of the vectors' encoder, if it has one, and `names` are their coordinates' own.
+
+    `terms` are the user's additions to the vocabulary.
+    """
     if names is not None and len(names) != a.shape[1]:
         raise StyleDiffError(f"The model has {len(names):,} style channels, but the vectors are {a.shape[1]:,} wide.")
     if text is None:
-        if ask:
-            raise StyleDiffError(
-                f"{option('ask')} needs the words space: give images, or files from 'stylediff embed'."
-            )
-        axes = pca_axes(a, b) if pca else Axes(names or [f"axis {index}" for index in range(a.shape[1])])
-        return Space(axes, drawn=names is not None)
+        if ask or terms:
+            needing = option("ask" if ask else "vocabulary")
+            raise StyleDiffError(f"{needing} needs the words space: give images, or files from 'stylediff embed'.")
+        return Space(pca_axes(a, b) if pca else Axes(names or [f"axis {index}" for index in range(a.shape[1])]))
     vocabulary = load_vocabulary(text)
-    asked = asked_vocabulary(text, vocabulary, ask) if ask else None
+    if new := [term for term in terms if term not in vocabulary.axes.names]:
+        vocabulary = vocabulary.joined(vocabulary_of(text, vocabulary, new))
+    asked = vocabulary_of(text, vocabulary, ask) if ask else None
     return Space(pca_axes(a, b) if pca else vocabulary.axes, vocabulary, asked)

@@ -11,12 +11,11 @@ import numpy as np
 from stylediff.base.arrays import Floats, Indices, unit_rows
 from stylediff.base.store import cached_array
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST
-from stylediff.encoders.protocol import TextEncoder
+from stylediff.encoders.protocol import Calibration, TextEncoder
 from stylediff.features.axes import Axes
 
 VOCABULARY_FOLDER = Path(__file__).parent / "topics"
 SHIPPED_VECTORS = VOCABULARY_FOLDER / "vectors.npz"
-DEFECTS = "defects"
 TEMPLATES = ("{}", "a photo of {}", "this is an image showing {}")
 
 
@@ -32,22 +31,35 @@ class Vocabulary:
     meanings: Floats
     average: Floats
     sharpener: Floats
+    calibration: Calibration
 
     @classmethod
-    def of(cls, phrases: Sequence[str], topics: Sequence[str], vectors: Floats) -> "Vocabulary":
+    def of(
+        cls, phrases: Sequence[str], topics: Sequence[str], vectors: Floats, calibration: Calibration
+    ) -> "Vocabulary":
         average = vectors.mean(axis=0)
         scatter = (vectors - average).T @ (vectors - average)
         ridge = 2 * scatter.diagonal().mean() * np.eye(len(scatter), dtype=np.float32)
-        return cls(Axes([]), [], vectors[:0], average, np.linalg.inv(scatter + ridge)).over(phrases, topics, vectors)
+        empty = cls(Axes([]), [], vectors[:0], average, np.linalg.inv(scatter + ridge), calibration)
+        return empty.over(phrases, topics, vectors)
 
     def over(self, phrases: Sequence[str], topics: Sequence[str], vectors: Floats) -> "Vocabulary":
         """Other phrases, treated as this vocabulary's own are."""
         meanings = unit_rows(vectors - self.average)
         return replace(self, axes=Axes(phrases, unit_rows(meanings @ self.sharpener)), topics=topics, meanings=meanings)
 
+    def trust(self, matches: Floats) -> Floats:
+        """A phrase counts for less the worse it matches its images."""
+        return np.asarray((matches / self.calibration.good_match).clip(0, 1) ** 0.25)
+
     def take(self, which: Indices) -> "Vocabulary":
         topics = [self.topics[index] for index in which]
         return replace(self, axes=self.axes.take(which), topics=topics, meanings=self.meanings[which])
+
+    def joined(self, other: "Vocabulary") -> "Vocabulary":
+        directions = np.vstack([each.axes.directions_of(np.arange(len(each.axes))) for each in (self, other)])
+        axes, topics = Axes([*self.axes.names, *other.axes.names], directions), [*self.topics, *other.topics]
+        return replace(self, axes=axes, topics=topics, meanings=np.vstack([self.meanings, other.meanings]))
 
 
 def read_phrases() -> dict[str, str]:
@@ -64,23 +76,24 @@ def encode_phrases(text: TextEncoder, phrases: Sequence[str]) -> Floats:
 
 def load_vocabulary(text: TextEncoder) -> Vocabulary:
     if text.digest == PUBLISHED_DIGEST:
-        return _shipped_vocabulary()
+        return _shipped_vocabulary(text.calibration)
     topics = read_phrases()
-    return Vocabulary.of(list(topics), list(topics.values()), _cached_vectors(text, list(topics)))
+    return Vocabulary.of(list(topics), list(topics.values()), _cached_vectors(text, list(topics)), text.calibration)
 
 
-def asked_vocabulary(text: TextEncoder, vocabulary: Vocabulary, phrases: Sequence[str]) -> Vocabulary:
+def vocabulary_of(text: TextEncoder, vocabulary: Vocabulary, phrases: Sequence[str]) -> Vocabulary:
+    """The user's phrases, treated as those of `vocabulary` are."""
     known = {phrase: index for index, phrase in enumerate(vocabulary.axes.names)}
     if all(phrase in known for phrase in phrases):
         return vocabulary.take(np.array([known[phrase] for phrase in phrases]))
-    return vocabulary.over(phrases, ["asked"] * len(phrases), _cached_vectors(text, phrases))
+    return vocabulary.over(phrases, ["user"] * len(phrases), _cached_vectors(text, phrases))
 
 
 @lru_cache(maxsize=1)
-def _shipped_vocabulary() -> Vocabulary:
+def _shipped_vocabulary(calibration: Calibration) -> Vocabulary:
     with np.load(SHIPPED_VECTORS) as stored:
         phrases, topics = stored["phrases"].tolist(), stored["topics"].tolist()
-        return Vocabulary.of(phrases, topics, stored["vectors"].astype(np.float32))
+        return Vocabulary.of(phrases, topics, stored["vectors"].astype(np.float32), calibration)
 
 
 def _cached_vectors(text: TextEncoder, phrases: Sequence[str]) -> Floats:

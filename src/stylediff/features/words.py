@@ -8,7 +8,7 @@ from PIL import Image
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
 from stylediff.encoders.choose import load_encoder, text_encoder
-from stylediff.encoders.protocol import Calibration, Encoder, encode
+from stylediff.encoders.protocol import Encoder, encode
 from stylediff.encoders.spec import parse_spec
 from stylediff.features.vocabulary import Vocabulary, load_vocabulary
 
@@ -17,7 +17,6 @@ from stylediff.features.vocabulary import Vocabulary, load_vocabulary
 class Words:
     encoder: Encoder
     vocabulary: Vocabulary
-    calibration: Calibration
 
 
 def available_words(weights: PathLike | None, otherwise: str) -> Words | None:
@@ -27,7 +26,7 @@ def available_words(weights: PathLike | None, otherwise: str) -> Words | None:
         encoder = load_encoder(request)
         encode(encoder, [Image.new("RGB", (1, 1))])
         text = text_encoder(request, encoder.spec)
-        return Words(encoder, load_vocabulary(text), text.calibration) if text else None
+        return Words(encoder, load_vocabulary(text)) if text else None
     except StyleDiffError as error:
         warnings.warn(f"{otherwise} {error}", stacklevel=1)
         return None

@@ -37,7 +37,7 @@ def chart(finding: Finding) -> Chart:
     a, b = map(_outline, heights)
     thresholds = place(np.array([profile.above] if profile.below is None else [profile.above, profile.below])).tolist()
     counted = [(thresholds[0], 100.0), *((0.0, below) for below in thresholds[1:])]
-    return Chart(a, b, counted, thresholds, root_scale)
+    return Chart(a, b, counted, thresholds, root_scale) if finding.share_a else Chart(a, b, [], [], root_scale)
 
 
 def distances_outline(distances: Floats) -> str:

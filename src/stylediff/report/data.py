@@ -12,7 +12,7 @@ from stylediff.report import sentences
 from stylediff.tasks.compare.results import Diff, Finding
 from stylediff.tasks.select.results import Cover
 
-HEADER = {"generator": "stylediff", "schema": 1}
+HEADER = {"generator": "stylediff", "schema": 2}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -21,7 +21,7 @@ def as_json(content: dict[str, Any]) -> str:
 
 
 def diff_data(diff: Diff) -> dict[str, Any]:
-    sides = zip("ab", (diff.a, diff.b), diff.searched, diff.independent, strict=True)
+    sides = zip("ab", (diff.a, diff.b), diff.evidence.searched, diff.independent, strict=True)
     return {
         **HEADER,
         "verdict": diff.verdict,
@@ -32,8 +32,11 @@ def diff_data(diff: Diff) -> dict[str, Any]:
         "not_shown": diff.not_shown,
         "explained": diff.explained,
         "detectable": asdict(diff.sensitivity),
+        "grouped_by": list(diff.evidence.grouped_by),
+        "ignored": list(diff.ignored),
+        "notes": [*sentences.diff_warnings(diff), *sentences.diff_notes(diff)],
         "in_both": [{"a": in_a, "b": in_b} for in_a, in_b in diff.in_both],
-        "gate": diff.gate and asdict(diff.gate),
+        "gate": diff.gate and {**asdict(diff.gate), "passed": diff.gate.passed},
         "fit": diff.fit and {"error": diff.fit.error, "good": diff.fit.good},
         "encoder": diff.a.encoder and diff.a.encoder.key,
         "rank": diff.rank,
@@ -71,15 +74,18 @@ def picks_table(cover: Cover, absolute_paths: bool = False) -> str:
 
 
 def set_data(side: CountedSet) -> dict[str, Any]:
-    return {"source": side.name, "images": len(side) or None, "skipped": list(map(asdict, side.skipped))}
+    sizes = {"images": len(side) or None, "sampled_from": side.sampled_from}
+    return {"source": side.name, **sizes, "skipped": list(map(asdict, side.skipped))}
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
     plain = {item.name: getattr(finding, item.name) for item in fields(finding) if item.repr}
     return {
         **{name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()},
-        "share_a": asdict(finding.share_a),
-        "share_b": asdict(finding.share_b),
-        "threshold": finding.profile.above,
+        "share_a": asdict(finding.share_a) if finding.share_a else None,
+        "share_b": asdict(finding.share_b) if finding.share_b else None,
+        "threshold": finding.profile.above if finding.share_a else None,
+        "measured": list(map(asdict, finding.measured)),
+        "sentence": sentences.claim(finding),
         "examples": {row: [example.path for example in examples] for row, examples in vars(finding.examples).items()},
     }

@@ -11,28 +11,27 @@ from PIL import Image
 from stylediff.base.threads import threaded_map
 from stylediff.data.decode import decode_item
 from stylediff.data.media import UnreadableImage
-from stylediff.embedding.embedded import Embedding
 from stylediff.report import sentences
 from stylediff.report.chart import chart, distances_outline
-from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.tasks.compare.results import Diff, Finding, ImageSet
 from stylediff.tasks.select.results import Cover
 
 Thumbnails = dict[tuple[str, str], str]
 """Data URLs by side and path. An image that can no longer be read has an empty one."""
 
 _THUMBNAIL_SIDE = 200
-_FINDINGS_DRAWN = 30
+_FINDINGS_DETAILED = 30
 _PICKS_SHOWN = 48
 _LISTED = 500
 
 
 def diff_page(diff: Diff) -> str:
     sides = {"a": diff.a, "b": diff.b}
-    drawn = diff.all_reported[:_FINDINGS_DRAWN]
-    urls = example_thumbnails(diff, drawn)
-    as_in_paper = diff.rank == "paper" or any(finding.traversals for finding in drawn)
+    detailed = diff.all_reported[:_FINDINGS_DETAILED]
+    urls = example_thumbnails(diff, detailed)
+    as_in_paper = diff.rank == "paper" or any(finding.traversals for finding in detailed)
     all_axes = distances_outline(diff.distances) if as_in_paper or diff.fit else None
-    return render("diff.html", diff=diff, sides=sides, drawn=drawn, thumbnails=urls, all_axes=all_axes)
+    return render("diff.html", diff=diff, sides=sides, detailed=detailed, thumbnails=urls, all_axes=all_axes)
 
 
 def cover_page(cover: Cover) -> str:
@@ -77,7 +76,7 @@ def example_thumbnails(diff: Diff, findings: Iterable[Finding]) -> Thumbnails:
     return thumbnails("a", diff.a, in_a) | thumbnails("b", diff.b, in_b)
 
 
-def thumbnails(key: str, side: Embedding, rows: Iterable[int]) -> Thumbnails:
+def thumbnails(key: str, side: ImageSet, rows: Iterable[int]) -> Thumbnails:
     items = side.table.items
     if items is None:
         return {}
@@ -89,4 +88,6 @@ def thumbnails(key: str, side: Embedding, rows: Iterable[int]) -> Thumbnails:
             return ""
 
     wanted = sorted(set(rows))
-    return {(key, side.path(row)): url for row, url in zip(wanted, threaded_map(thumbnail, wanted), strict=True)}
+    return {
+        (key, side.table.name_of(row)): url for row, url in zip(wanted, threaded_map(thumbnail, wanted), strict=True)
+    }

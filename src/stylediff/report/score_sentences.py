@@ -55,8 +55,10 @@ def headline(scores: Scores) -> str:
 
 
 def effect(cause: Cause) -> str:
-    if cause.finding.typical:
+    if cause.finding.typical or (cause.finding.look and not cause.finding.named):
         return "differs in"
+    if cause.finding.shape == "degree":
+        return "leans toward" if cause.finding.more_in == "b" else "leans away from"
     if cause.finding.shape == "spread":
         return "varies too much in" if cause.finding.more_in == "b" else "varies too little in"
     return cause.effect

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from stylediff.base.progress import printable
 from stylediff.report import score_sentences, sentences
-from stylediff.report.terminal import label_of, open_with, table_of
+from stylediff.report.terminal import label_of, open_with, sizes_of, table_of
 from stylediff.tasks.score.results import Scores, TruncationScores
 
 
@@ -15,7 +15,8 @@ def print_scores(scores: Scores) -> None:
     causes = [
         [
             f"{score_sentences.effect(cause)} {label_of(cause.finding)}",
-            *map(sentences.percent, (cause.finding.share_a.value, cause.finding.share_b.value, cause.share)),
+            *sizes_of(cause.finding),
+            sentences.percent(cause.share),
         ]
         for cause in scores.causes
     ]

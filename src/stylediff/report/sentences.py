@@ -4,8 +4,18 @@ from collections.abc import Iterable
 
 from stylediff.base.options import option
 from stylediff.embedding.embedded import CountedSet
-from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.grouping.groups import Reason
+from stylediff.tasks.compare.results import Diff, Finding, Share
 from stylediff.tasks.select.results import Cover
+
+_HEAVY_OVERLAP = 0.1
+_GROUPED: dict[Reason, str] = {
+    "given": "each of the given groups",
+    "folders": "each sub-folder, because its images are alike",
+    "frames": "each run of consecutive images, because they are alike",
+    "parents": "the regions of one image",
+    "near-duplicates": "near-duplicates",
+}
 
 
 def percent(share: float) -> str:
@@ -30,45 +40,82 @@ def quoted(names: Iterable[str]) -> str:
     return ", ".join(f"“{name}”" for name in names)
 
 
+def share_text(share: Share) -> str:
+    return percent(share.value) if share else "-"
+
+
 def claim(finding: Finding) -> str:
     def more_side_first(of_a: str, of_b: str) -> tuple[str, str]:
         return (of_b, of_a) if finding.more_in == "b" else (of_a, of_b)
 
-    more, other = more_side_first("A", "B")
-    larger, smaller = more_side_first(percent(finding.share_a.value), percent(finding.share_b.value))
+    (more, other), name = more_side_first("A", "B"), quoted([finding.name])
+    larger, smaller = more_side_first(share_text(finding.share_a), share_text(finding.share_b))
     shares = f"about {larger} of its images, against {smaller} in {other}"
+    if finding.kind == "health":
+        return f"{more} has more {finding.name}: {larger} of its files, against {smaller} in {other}."
+    if finding.poor_match:
+        return f"No image of either set clearly shows {name}."
+    if finding.p_value is not None and not finding.significant:
+        return f"No significant difference in {name}."
+    if finding.shape == "degree":
+        verb = "score higher on the axis" if finding.p_value is None else "lean more toward"
+        return f"{more}'s images {verb} {name} than {other}'s."
     if finding.shape == "spread":
-        name = quoted([finding.name]) if finding.named else "a way that has no name"
-        return f"{more} varies more in {name}. The extremes are {shares}."
+        return (
+            f"{more} varies more in {name if finding.named else 'a way that has no name'}. The extremes are {shares}."
+        )
     if finding.typical:
         high, low = more_side_first(*finding.typical)
         return f"The sets differ in {finding.name}: typically {high} in {more}, against {low} in {other}."
-    name = f"of something like {quoted([finding.name])}" if finding.poor_match else quoted([finding.name])
-    return f"{more} has more {name if finding.named else 'of something with no name'}: {shares}."
+    if finding.named:
+        return f"{more} has more {name}: {shares}."
+    if finding.look:
+        measured = f" They differ in {measurements(finding, 1)}." if finding.measured else ""
+        return f"The two sets have different looks, which no phrase describes.{measured}"
+    return f"{more} has more of a kind of image that no phrase describes: {shares}."
 
 
 def remarks(finding: Finding) -> list[str]:
     said = []
+    if finding.look and finding.named:
+        said.append("This is a change of look: it tells the side of nearly every image.")
+    if finding.shape == "degree":
+        said.append("The images do not divide clearly into those with it and without, so there is no share.")
     if finding.related:
-        lead = "It moves together with" if finding.named else "Judge it by the pictures. The nearest phrases are"
-        said.append(f"{lead} {quoted(finding.related)}.")
+        said.append(f"The same set has more {quoted(finding.related)}.")
     if finding.opposite:
         said.append(f"The other set has more {quoted(finding.opposite)}.")
-    if finding.poor_match:
-        said.append("The phrase fits these images only loosely, so check the pictures.")
+    if finding.measured:
+        said.append(f"With it, A and B differ in {measurements(finding)}.")
     if finding.goes_with:
-        said.append(f"It goes with {quoted([finding.goes_with])}, which may be its cause.")
+        said.append(f"It goes with {quoted([finding.goes_with])}.")
     return said
 
 
+def measurements(finding: Finding, at_most: int | None = None) -> str:
+    return ", ".join(f"{each.name} ({each.a} against {each.b})" for each in finding.measured[:at_most])
+
+
 def diff_headline(diff: Diff) -> str:
+    if is_heavy_overlap(diff):
+        return f"The sets overlap. {_overlap(diff)}"
     if diff.verdict == "differs":
-        return (
-            claim(diff.findings[0])
-            if diff.rank != "paper"
-            else f"The largest distance is on {quoted([diff.findings[0].name])}."
-        )
-    return "No difference found." if diff.verdict == "same" else "Inconclusive: too few independent images."
+        first = diff.findings[0]
+        return claim(first) if diff.rank != "paper" else f"The largest distance is on {quoted([first.name])}."
+    if diff.verdict == "inconclusive":
+        return "Inconclusive: too few independent images."
+    return "No other difference found." if diff.ignored else "No difference found."
+
+
+def is_heavy_overlap(diff: Diff) -> bool:
+    in_a = len({path for path, _ in diff.in_both})
+    return max(in_a / len(diff.a), len(diff.in_both) / len(diff.b)) >= _HEAVY_OVERLAP
+
+
+def _overlap(diff: Diff) -> str:
+    count, share = len(diff.in_both), percent(len(diff.in_both) / len(diff.b))
+    verb = "is" if count == 1 else "are"
+    return f"{count:,} of B's {len(diff.b):,} images ({share}) {verb} also in A, or nearly so."
 
 
 POOR_FIT = (
@@ -78,24 +125,44 @@ POOR_FIT = (
 
 
 def diff_notes(diff: Diff) -> list[str]:
-    notes = []
+    notes, (in_a, in_b) = [], diff.evidence.searched
     if diff.rank == "paper":
         notes.append("These are the paper's top axes by distance: untested, and not merged.")
     if diff.verdict != "differs":
         notes.append(_detectable(diff))
     elif diff.explained is not None:
-        notes.append(f"The content findings explain about {diff.explained:.0%} of what tells the sets apart.")
+        notes.append(f"The named content explains about {diff.explained:.0%} of what tells the sets apart.")
     if diff.not_shown:
         notes.append(f"{diff.not_shown} more found; raise {option('top')} to see them.")
-    if diff.searched != (len(diff.a), len(diff.b)):
-        notes.append(f"The search used {diff.searched[0]:,} random images of A and {diff.searched[1]:,} of B.")
-    if diff.independent != diff.searched:
+    if diff.ignored:
+        notes.append(f"Left out as asked, with what goes with it: {quoted(diff.ignored)}.")
+    if (in_a, in_b) != (len(diff.a), len(diff.b)):
+        notes.append(f"Tests and shares of content and files come from {in_a:,} random images of A and {in_b:,} of B.")
+    if any(side.sampled_from for side in (diff.a, diff.b)):
+        sizes = (f"{len(side):,} of the {side.sampled_from or len(side):,}" for side in (diff.a, diff.b))
+        notes.append("Every figure is of a sample: {} images in A, and {} in B.".format(*sizes))
+    if diff.evidence.grouped_by:
         advice = f" {option('group_by', 'none')} counts every image." if diff.verdict == "inconclusive" else ""
-        counts = f"{diff.independent[0]:,} independent images in A and {diff.independent[1]:,} in B"
-        notes.append(f"Near-duplicates and groups count once, which leaves {counts}.{advice}")
-    if diff.in_both:
-        notes.append(f"Images of B that are also in A, or nearly so: {len(diff.in_both):,}.")
+        counts = "{:,} independent images in A and {:,} in B".format(*diff.independent)
+        reasons = "; ".join(_GROUPED[reason] for reason in diff.evidence.grouped_by)
+        notes.append(f"Counted once: {reasons}. That leaves {counts}.{advice}")
+    if diff.evidence.by_frame:
+        notes.append(
+            "The change is far beyond the variation within a recording, so every frame is tested. The findings hold for these recordings, and perhaps not for others."
+        )
+    if diff.in_both and not is_heavy_overlap(diff):
+        notes.append(_overlap(diff))
     return notes
+
+
+def diff_warnings(diff: Diff) -> list[str]:
+    suspects = (
+        f"Images with the same {quoted([name])} are alike, and the sets have different ones. If those are subjects "
+        f"such as patients, use {option('group_by', name)}: a finding may be theirs alone."
+        for name in diff.evidence.suspects
+        if diff.verdict == "differs"
+    )
+    return [*([POOR_FIT] if diff.fit and not diff.fit.good else []), *suspects]
 
 
 def _detectable(diff: Diff) -> str:

@@ -46,11 +46,17 @@ def table_of(left: list[str], right: list[str], rows: list[list[str]]) -> Table:
 def label_of(finding: Finding) -> str:
     needs_words = finding.related and (not finding.named or finding.name.startswith("component"))
     remarks = [
-        *(["spread"] if finding.shape == "spread" else []),
-        *([f"near {finding.related[0]}"] if needs_words else []),
+        *(["look"] if finding.look else []),
+        *([finding.shape] if finding.shape in {"spread", "degree"} else []),
+        *([f"with {finding.related[0]}"] if needs_words else []),
         *([f"goes with {finding.goes_with}"] if finding.goes_with else []),
     ]
-    return finding.name + "?" * finding.poor_match + (f" ({', '.join(remarks)})" if remarks else "")
+    return finding.name + (f" ({', '.join(remarks)})" if remarks else "")
+
+
+def sizes_of(finding: Finding) -> tuple[str, str]:
+    """For A and for B."""
+    return finding.typical or (sentences.share_text(finding.share_a), sentences.share_text(finding.share_b))
 
 
 def open_with(headline: str, sets: dict[str, CountedSet]) -> Console:
@@ -70,8 +76,7 @@ def print_diff(diff: Diff) -> None:
             label_of(finding),
             "asked" if finding.asked else finding.kind,
             finding.more_in.upper() if finding.significant or finding.p_value is None else "-",
-            sentences.percent(finding.share_a.value),
-            sentences.percent(finding.share_b.value),
+            *sizes_of(finding),
             f"{finding.distance:.3g}",
             sentences.p_value(finding),
         ]
@@ -81,11 +86,16 @@ def print_diff(diff: Diff) -> None:
         console.print(
             table_of(["Finding", "Kind", "More in"], ["A", "B", "Distance", "Test"], rows), "", soft_wrap=False
         )
-    if diff.fit and not diff.fit.good:
-        console.print(Text(f"Warning: {sentences.POOR_FIT}", "bold"))
+    for warning in sentences.diff_warnings(diff):
+        console.print(Text(printable(f"Warning: {warning}"), "bold"))
+    measured = [
+        f"With {sentences.quoted([finding.name])}, A and B differ in {sentences.measurements(finding)}."
+        for finding in diff.findings
+        if finding.look and finding.measured
+    ]
     gate = [f"Gate passed: {diff.gate.reason}"] if diff.gate and diff.gate.passed else []
-    for note in [*sentences.diff_notes(diff), *gate]:
-        console.print(Text(note))
+    for note in [*measured, *sentences.diff_notes(diff), *gate]:
+        console.print(Text(printable(note)))
 
 
 def tell_cover(cover: Cover) -> None:

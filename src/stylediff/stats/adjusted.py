@@ -1,4 +1,4 @@
-"""Gaps between the sides, with earlier findings allowed for."""
+"""How features follow a target, with other features allowed for."""
 
 import numpy as np
 
@@ -7,31 +7,33 @@ from stylediff.stats.neighbours import squared_lengths
 
 
 class Adjusted:
-    """Features' gaps between the sides, with chosen features regressed out.
+    """Each feature's slope on the target, which for two sides is the gap between them, with chosen ones regressed out.
 
-    The regression is within sides. Across them, one feature that separates the sets would explain away all others.
+    That regression is at a fixed target. Across targets, one feature that separates the sets would explain away all.
     """
 
-    def __init__(self, values: Floats, in_b: Mask) -> None:
-        self._in_b = in_b
-        self._balance = float(in_b.mean() * (1 - in_b.mean()))
+    def __init__(self, features: Floats, target: Floats | Mask) -> None:
+        self._target = (target - target.mean()).astype(np.float32)
+        self._target_variance = float(np.mean(self._target**2))
         self._removed: list[tuple[Floats, float]] = []
-        self._within, self.gaps = self._split(values)
+        self._residuals, self.gaps = self._split(features)
         self.first_gaps = self.gaps.copy()
-        self._variances = self._first_variances = self._measure_variances()
+        self._variances = self._measure_variances()
 
-    def _split(self, values: Floats) -> tuple[Floats, Floats]:
-        means = np.stack([values[~self._in_b].mean(axis=0), values[self._in_b].mean(axis=0)])
-        return values - means[self._in_b.astype(np.intp)], means[1] - means[0]
+    def _split(self, features: Floats) -> tuple[Floats, Floats]:
+        centred = np.asarray(features - features.mean(axis=0), np.float32)
+        gaps = self._target @ centred / np.float32(self._target_variance * len(centred))
+        centred -= np.outer(self._target, gaps)
+        return centred, gaps
 
     def _measure_variances(self) -> Floats:
-        return squared_lengths(self._within.T) / len(self._within) + 1e-12
+        return squared_lengths(self._residuals.T) / len(self._residuals) + 1e-12
 
     def remove(self, features: Floats) -> None:
-        """Regress out these columns too. One that does not vary within the sides explains nothing."""
+        """Regress out these columns too. One that does not vary at a fixed target explains nothing."""
         already = len(self._removed)
-        within, gaps = self._split(features.astype(np.float32))
-        for column, gap, deviation in zip(within.T, gaps.tolist(), features.std(axis=0), strict=True):
+        residuals, gaps = self._split(features)
+        for column, gap, deviation in zip(residuals.T, gaps.tolist(), features.std(axis=0), strict=True):
             for earlier, earlier_gap in self._removed:
                 overlap = float(earlier @ column)
                 column, gap = column - overlap * earlier, gap - overlap * earlier_gap
@@ -39,14 +41,14 @@ class Adjusted:
                 self._removed.append((column / length, gap / length))
         if self._removed[already:]:
             basis, basis_gaps = (np.array(part, np.float32) for part in zip(*self._removed[already:], strict=True))
-            slopes = basis @ self._within
-            self._within -= basis.T @ slopes
+            slopes = basis @ self._residuals
+            self._residuals -= basis.T @ slopes
             self.gaps -= basis_gaps @ slopes
             self._variances = self._measure_variances()
 
     def strengths(self) -> Floats:
-        """The size of each feature's correlation with the side."""
-        between = self._balance * self.gaps**2
+        """The size of each feature's correlation with the target."""
+        between = self._target_variance * self.gaps**2
         return np.asarray(np.sqrt(between / (between + self._variances)))
 
     def kept(self) -> Floats:
@@ -54,12 +56,5 @@ class Adjusted:
         return self.gaps / np.where(self.first_gaps == 0, 1, self.first_gaps)
 
     def z_scores(self) -> Floats:
-        return np.asarray(np.abs(self.gaps) / np.sqrt(self._variances / (self._balance * len(self._in_b))))
-
-    def effect_sizes(self) -> Floats:
-        return np.asarray(np.abs(self.gaps) / np.sqrt(self._first_variances))
-
-    def correlations(self, column: int) -> Floats:
-        """Of every feature with this one, within the sides."""
-        covariances = self._within[:, column] @ self._within / len(self._within)
-        return np.asarray(covariances / np.sqrt(self._variances * self._variances[column]))
+        """Of the gaps, with their signs."""
+        return np.asarray(self.gaps / np.sqrt(self._variances / (self._target_variance * len(self._target))))

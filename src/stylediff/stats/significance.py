@@ -8,32 +8,34 @@ import numpy as np
 
 from stylediff.base.arrays import Floats, Mask
 
-LEVEL = 0.04
+# Together they keep false alarms to 5%.
+LEVEL, HEALTH_LEVEL = 0.04, 0.01
 RELABELLINGS = 999
 # The prior variance of a z-score where there is a difference: about the size that can be detected.
 _Z_VARIANCE = 16
 
 
 class Relabellings:
-    """The true sides in row 0 of every result, then random ones with the same counts."""
+    """The true target in row 0 of every result, then shuffles of it. The target is a side or a number."""
 
-    def __init__(self, in_b: Mask) -> None:
-        self.share_b = float(in_b.mean())
-        draws = np.random.default_rng(0).random((RELABELLINGS + 1, len(in_b)), np.float32)
-        cut = int(in_b.sum()) - 1
-        self._labels = (draws <= np.partition(draws, cut, axis=1)[:, [cut]]).astype(np.float32)
-        self._labels[0] = in_b
+    def __init__(self, target: Floats | Mask) -> None:
+        self.count, self.share_b = RELABELLINGS + 1, float(target.mean())
+        self._labels = np.tile(target.astype(np.float32), (self.count, 1))
+        np.random.default_rng(0).permuted(self._labels[1:], axis=1, out=self._labels[1:])
+        centred = target - self.share_b
+        self._variance = float(np.mean(centred**2))
+        self._skew = abs(float(np.mean(centred**3))) / self._variance
 
     def mean_evidence(self, features: Floats) -> Floats:
-        """That each feature's mean differs between the sides."""
-        q, count = self.share_b, len(features)
+        """That each feature's mean follows the target."""
+        count = len(features)
         centred = features - features.mean(axis=0)
         squares = centred * centred
         total = squares.sum(axis=0) + np.finfo(np.float32).tiny
         sums = np.abs(self._labels @ centred)
         # Bernstein's term: with unequal sides, a skewed feature has a heavier tail than the normal.
-        skew = abs(1 - 2 * q) / 3 * np.abs(np.einsum("ij,ij->j", squares, centred)) / total
-        return _z_evidence(sums * sums / (q * (1 - q) * count / (count - 1) * total + skew * sums))
+        skew = self._skew / 3 * np.abs(np.einsum("ij,ij->j", squares, centred)) / total
+        return _z_evidence(sums * sums / (self._variance * count / (count - 1) * total + skew * sums))
 
     def direction_evidence(self, centred: Floats) -> Floats:
         """That the means differ in any direction at all."""
@@ -43,7 +45,7 @@ class Relabellings:
         return _z_evidence(np.square((roots - roots[1:].mean()).clip(0) / (roots[1:].std() + 1e-9)))
 
     def membership_evidence(self, memberships: Floats) -> Floats:
-        """That the members of each soft set all come from one side."""
+        """That the members of each soft set all come from one side. For a target of two sides only."""
         outside = np.log1p(-memberships)
         inside_b = np.log1p(memberships * (1 / self.share_b - 1))
         inside_a = np.log1p(memberships * (1 / (1 - self.share_b) - 1))
@@ -84,11 +86,3 @@ class Null:
         beyond = (evidence - self._sorted[-1]).clip(0, 200)
         p_values: Floats = (as_large + 1) / (len(self._sorted) + 1) * np.exp(-beyond)
         return p_values
-
-
-def wilson_interval(share: float, count: float) -> tuple[float, float]:
-    """The 95% interval of a share seen in `count` independent trials."""
-    z = 1.96
-    centre = (share + z * z / (2 * count)) / (1 + z * z / count)
-    half = z / (1 + z * z / count) * (share * (1 - share) / count + (z / (2 * count)) ** 2) ** 0.5
-    return max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half))

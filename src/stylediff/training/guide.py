@@ -25,9 +25,10 @@ class Guide:
         return cls(indices, standardized(vocabulary.axes.scores(vectors, axes)))
 
 
-def choose_phrases(vocabulary: Vocabulary, vectors: Floats, count: int, poor_match: float) -> list[str]:
+def choose_phrases(vocabulary: Vocabulary, vectors: Floats, count: int) -> list[str]:
     """Each phrase has the most variance that the earlier ones leave unexplained, among those that some images match."""
-    matched = np.flatnonzero(np.quantile(vectors @ vocabulary.meanings.T, 1 - _LEAST_SHARE, axis=0) > poor_match)
+    best_matches = np.quantile(vectors @ vocabulary.meanings.T, 1 - _LEAST_SHARE, axis=0)
+    matched = np.flatnonzero(best_matches > vocabulary.calibration.faint_match)
     unexplained, chosen = vocabulary.axes.scores(vectors - vectors.mean(axis=0), matched), []
     least = _LEAST_NEW * unexplained.var(axis=0)
     for _ in range(min(count, len(vectors) // 4)):

@@ -66,7 +66,7 @@ class Trainer:
         at_most = min(_MOST_GUIDED, run.plan.batch * (budget.steps or _MOST_GUIDED))
         vectors, indices = images.embed(words.encoder, at_most, seconds)
         count = run.plan.generator.w_size * 2 // 5
-        run.phrases = run.phrases or choose_phrases(words.vocabulary, vectors, count, words.calibration.poor_match)
+        run.phrases = run.phrases or choose_phrases(words.vocabulary, vectors, count)
         self._guide = Guide.of(words.vocabulary, run.phrases, vectors, indices)
 
     def train(self, budget: Budget, seed: int, generator: Generator | None) -> None:

@@ -1,1 +1,1 @@
-"""From two sets on common axes to ranked, tested, distinct findings."""
+"""From two embedded sets to ranked, tested, distinct findings."""

@@ -1,33 +1,37 @@
 """Picks the real images that show a finding."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, Mask
+from stylediff.embedding.sample import Sample
+from stylediff.search.design import Design
 from stylediff.stats.neighbours import distance_blocks
-from stylediff.tasks.compare.results import Example, Examples
-from stylediff.tasks.compare.sample import Sample
+from stylediff.tasks.compare.results import Example, Examples, Shape
 
-_PER_ROW = 6
+PER_ROW = 6
 _STRIP_STEPS = 7
 _STRIP_CHOICES = 150
 
 
 def pick_examples(
-    values: Floats, threshold: float, more: Mask, low_side: Mask, sample: Sample, example: Callable[[int], Example]
+    values: Floats, threshold: float, more_in_b: bool, shape: Shape, sample: Sample, design: Design
 ) -> Examples:
-    """`more` marks the images of the side that has more, and `low_side` those to draw the low end from."""
+    more = sample.in_b == more_in_b
 
     def first(cost: Floats, among: Mask) -> Indices:
-        rows = np.flatnonzero(among)[np.argsort(cost[among], kind="stable")]
-        _, first_of_copies = np.unique(sample.copies[rows], return_index=True)
-        return rows[np.sort(first_of_copies)[:_PER_ROW]]
+        """From different groups, as far as there are any."""
+        rows = np.flatnonzero(among)[np.argsort(cost[among], kind="stable")[: len(values) // 20 + 10 * PER_ROW]]
+        leading = np.sort(np.unique(design.units[rows], return_index=True)[1])
+        return np.concatenate([rows[leading], np.delete(rows, leading)])[:PER_ROW]
 
-    near = first(np.abs(values - threshold), np.ones(len(values), bool))
+    def example(pooled: int) -> Example:
+        row = int(sample.rows[pooled])
+        return Example("b" if sample.in_b[pooled] else "a", row, sample.whole[int(sample.in_b[pooled])].path(row))
+
+    near = first(np.abs(values - threshold), np.full(len(values), shape != "degree"))
     rows = (
         first(-values, more),
-        first(values, low_side),
+        first(values, more if shape == "spread" else ~more),
         first(np.abs(values - _largest_excess(values, threshold, more)), more),
         near[np.argsort(values[near])],
         _strip(values, sample.centred),

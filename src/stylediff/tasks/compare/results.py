@@ -1,28 +1,74 @@
 """What a comparison finds."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from PIL import Image
 
-from stylediff.base.arrays import Floats
-from stylediff.embedding.embedded import Embedding
+from stylediff.base.arrays import Floats, Mask
+from stylediff.data.items import Table
+from stylediff.embedding.embedded import Embedding, Skipped
+from stylediff.encoders.spec import EncoderSpec
 from stylediff.features.axes import Axes
+from stylediff.features.family import Kind
+from stylediff.grouping.groups import Reason
+from stylediff.search.testing import Sensitivity
 
 Side = Literal["a", "b"]
 Verdict = Literal["differs", "same", "inconclusive"]
 Sequences = tuple[tuple[Image.Image, ...], ...]
-Shape = Literal["shift", "spread", "rare"]
+Shape = Literal["shift", "spread", "rare", "degree"]
+
+
+@dataclass(frozen=True, eq=False)
+class ImageSet:
+    """What a result keeps of a set: which images it had, and none of their vectors.
+
+    `sampled_from` is the size of the source, if these are a random part of it.
+    """
+
+    table: Table
+    skipped: tuple[Skipped, ...] = field(repr=False)
+    encoder: EncoderSpec | None = field(repr=False)
+    sampled_from: int | None = None
+
+    @classmethod
+    def of(cls, images: Embedding) -> "ImageSet":
+        return cls(images.table, images.skipped, images.encoder, images.sampled_from)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def name(self) -> str:
+        return self.table.name
 
 
 @dataclass(frozen=True)
 class Share:
-    """The share of a set's images past a finding's threshold, with its 95% interval."""
+    """The share of a set's images that a finding counts, with its 95% interval. It is false if there is none."""
 
     value: float
     low: float
     high: float
+
+    def __bool__(self) -> bool:
+        return not math.isnan(self.value)
+
+
+NO_SHARE = Share(math.nan, math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A property of the pixels, and its typical value in each set."""
+
+    name: str
+    a: str
+    b: str
 
 
 @dataclass(frozen=True)
@@ -35,10 +81,10 @@ class Example:
 @dataclass(frozen=True)
 class Examples:
     high: tuple[Example, ...]
-    low: tuple[Example, ...]
-    most_different: tuple[Example, ...]
-    at_threshold: tuple[Example, ...]
-    strip: tuple[Example, ...]
+    low: tuple[Example, ...] = ()
+    most_different: tuple[Example, ...] = ()
+    at_threshold: tuple[Example, ...] = ()
+    strip: tuple[Example, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +97,11 @@ class Profile:
     a: Floats
     b: Floats
     above: float
-    below: float | None
-    direction: Floats | None
+    below: float | None = None
+    direction: Floats | None = None
+
+    def counts(self, values: Floats) -> Mask:
+        return (values > self.above) | (values < (-math.inf if self.below is None else self.below))
 
 
 @dataclass(frozen=True)
@@ -63,7 +112,7 @@ class Finding:
     """
 
     name: str
-    kind: Literal["content", "file"]
+    kind: Kind
     more_in: Side
     distance: float
     p_value: float | None
@@ -76,9 +125,11 @@ class Finding:
     named: bool = True
     asked: bool = False
     poor_match: bool = False
+    look: bool = False
     related: tuple[str, ...] = ()
     opposite: tuple[str, ...] = ()
     typical: tuple[str, str] | None = None
+    measured: tuple[Measurement, ...] = ()
     goes_with: str | None = None
     traversals: Sequences = field(default=(), repr=False, compare=False)
     traversals_together: Sequences = field(default=(), repr=False, compare=False)
@@ -94,19 +145,29 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Sensitivity:
-    """The smallest differences that sets of these sizes can show."""
+class Evidence:
+    """How many images of each set were `searched`, and how many are `independent` once `grouped_by` these.
 
-    distance: float
-    share_gap: float
-    rare_share: float
+    `suspects` are columns that look like subjects, and were not grouped by. With `by_frame`, a clear change
+    in too few groups was tested frame by frame.
+    """
+
+    searched: tuple[int, int]
+    independent: tuple[int, int]
+    grouped_by: tuple[Reason, ...]
+    suspects: tuple[str, ...]
+    by_frame: bool
 
 
 @dataclass(frozen=True)
 class Gate:
-    fail_above: float
-    passed: bool
+    fail_above: float | None
+    status: Literal["passed", "failed", "inconclusive"]
     reason: str
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +175,11 @@ class Diff:
     verdict: Verdict
     findings: tuple[Finding, ...]
     asked: tuple[Finding, ...]
-    a: Embedding
-    b: Embedding
-    independent: tuple[int, int]
-    searched: tuple[int, int]
+    a: ImageSet
+    b: ImageSet
+    evidence: Evidence
     in_both: tuple[tuple[str, str], ...] = field(repr=False)
+    ignored: tuple[str, ...]
     explained: float | None
     not_shown: int
     sensitivity: Sensitivity
@@ -126,7 +187,12 @@ class Diff:
     rank: str
     normalize: bool
     axes: Axes = field(repr=False)
+    measure_distances: Callable[[], Floats] = field(repr=False)
     fit: Fit | None = None
+
+    @property
+    def independent(self) -> tuple[int, int]:
+        return self.evidence.independent
 
     @property
     def all_reported(self) -> tuple[Finding, ...]:
@@ -137,4 +203,4 @@ class Diff:
     @cached_property
     def distances(self) -> Floats:
         """The paper's distance on every axis, in the order of `axes.names`."""
-        return self.axes.distances(self.a.vectors, self.b.vectors, self.normalize)
+        return self.measure_distances()

@@ -14,13 +14,14 @@ from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.protocol import encode
 from stylediff.features.words import Words
 from stylediff.stylegan.model import StyleModel, signed_pixels
-from stylediff.tasks.compare.candidates import POOR_MATCH, trust_in_match
 from stylediff.tasks.compare.results import Diff, Finding, Fit, Sequences
+
+Sets = tuple[Embedding, Embedding]
 
 STEPS = 5
 _STARTS = 3
 _RECONSTRUCTED_A_SIDE = 3
-_FINDINGS_DRAWN = 10
+_FINDINGS_TRAVERSED = 10
 _REAL_AT_EACH_END = 16
 _FRAME_SIDE = 256
 _LEAST_CHANGE = 0.015
@@ -30,39 +31,41 @@ _LEAST_ALONE = 0.3
 _MOST_ERROR, _LEAST_LIKENESS = 0.35, 0.65
 
 
-def illustrate(diff: Diff, model: StyleModel, words: Words | None) -> Diff:
-    per_side = [_pictures(side, random_rows(len(side), _RECONSTRUCTED_A_SIDE)) for side in (diff.a, diff.b)]
+def illustrate(diff: Diff, sets: Sets, model: StyleModel, words: Words | None) -> Diff:
+    per_side = [_pictures(side, random_rows(len(side), _RECONSTRUCTED_A_SIDE)) for side in sets]
     real = [picture for pair in zip(*per_side, strict=False) for picture in pair]
     if real and model.encoder:
         starts = model.encode(real)
         fit = _fit(model, real, starts, words)
     else:
-        starts, fit = model.complete(np.vstack([diff.a.vectors[:2], diff.b.vectors[:2]])), None
+        starts, fit = model.complete(np.vstack([side.vectors[:2] for side in sets])), None
 
     findings = list(diff.findings)
-    drawn = [index for index, finding in enumerate(findings) if finding.profile.direction is not None][:_FINDINGS_DRAWN]
-    for index in with_progress(drawn, len(drawn), "Drawing traversals", "findings"):
-        finding = _with_sequences(findings[index], diff, model, starts[:_STARTS])
-        findings[index] = _named(finding, diff, words) if words else finding
+    traversed = [index for index, finding in enumerate(findings) if finding.profile.direction is not None][
+        :_FINDINGS_TRAVERSED
+    ]
+    for index in with_progress(traversed, len(traversed), "Drawing traversals", "findings"):
+        finding = _with_sequences(findings[index], sets, model, starts[:_STARTS])
+        findings[index] = _named(finding, sets, words) if words else finding
     return replace(diff, findings=tuple(findings), fit=fit)
 
 
-def _with_sequences(finding: Finding, diff: Diff, model: StyleModel, starts: Floats) -> Finding:
-    def drawn(rows: Floats) -> Sequences:
+def _with_sequences(finding: Finding, sets: Sets, model: StyleModel, starts: Floats) -> Finding:
+    def generated(rows: Floats) -> Sequences:
         return tuple(tuple(map(_small, model.draw(row))) for row in rows)
 
     def change(rows: Sequences) -> float:
         return float(np.mean([np.abs(np.diff(signed_pixels([row[0], row[-1]]), axis=0)).mean() for row in rows]))
 
-    alone = drawn(traversal_styles(finding, starts, model.in_stylespace))
-    moved = traversal_styles(finding, starts, model.in_stylespace, _slopes(finding, diff, model))
-    spread_out = change(alone[:1]) < _LEAST_ALONE * change(drawn(moved[:1, [0, -1]]))
-    return replace(finding, traversals=alone, traversals_together=drawn(moved) if spread_out else ())
+    alone = generated(traversal_styles(finding, starts, model.in_stylespace))
+    moved = traversal_styles(finding, starts, model.in_stylespace, _slopes(finding, sets, model))
+    spread_out = change(alone[:1]) < _LEAST_ALONE * change(generated(moved[:1, [0, -1]]))
+    return replace(finding, traversals=alone, traversals_together=generated(moved) if spread_out else ())
 
 
-def _slopes(finding: Finding, diff: Diff, model: StyleModel) -> Floats:
+def _slopes(finding: Finding, sets: Sets, model: StyleModel) -> Floats:
     """How far each entry of the full style vector moves in the data, for a unit step along the finding."""
-    sides = [(diff.a, finding.profile.a), (diff.b, finding.profile.b)]
+    sides = [(sets[0], finding.profile.a), (sets[1], finding.profile.b)]
     samples = [(side.vectors[rows], values[rows]) for side, values in sides for rows in [random_rows(len(side), 2_000)]]
     styles, values = (np.concatenate(parts) for parts in zip(*samples, strict=True))
     centre, values = styles.mean(axis=0), values - values.mean()
@@ -99,14 +102,14 @@ def _pictures(side: Embedding, rows: Indices) -> list[Image.Image]:
     return pictures
 
 
-def _named(finding: Finding, diff: Diff, words: Words) -> Finding:
+def _named(finding: Finding, sets: Sets, words: Words) -> Finding:
     """Add the phrase that changes most along the sequences and between the real images at the two ends."""
     sequences = finding.traversals_together or finding.traversals
     changes = [tuple(encode(words.encoder, [row[end] for row in sequences]).mean(axis=0) for end in (0, -1))]
     order = np.argsort(np.concatenate([finding.profile.a, finding.profile.b]))
-    count, in_a = min(_REAL_AT_EACH_END, len(order) // 2), len(diff.a)
+    count, in_a = min(_REAL_AT_EACH_END, len(order) // 2), len(sets[0])
     ends = [
-        _pictures(diff.a, rows[rows < in_a]) + _pictures(diff.b, rows[rows >= in_a] - in_a)
+        _pictures(sets[0], rows[rows < in_a]) + _pictures(sets[1], rows[rows >= in_a] - in_a)
         for rows in (order[:count], order[-count:])
     ]
     if all(ends):
@@ -117,7 +120,7 @@ def _named(finding: Finding, diff: Diff, words: Words) -> Finding:
     moves = np.array([vocabulary.axes.scores(end - start) for start, end in changes])
     change = np.abs(moves).min(axis=0) * (np.ptp(np.sign(moves), axis=0) == 0)
     match = np.maximum(low, high)
-    merit = change * trust_in_match(match) * (match > POOR_MATCH)
+    merit = change * vocabulary.trust(match) * (match > vocabulary.calibration.faint_match)
     best = int(merit.argmax())
     if merit[best] < _LEAST_CHANGE:
         return finding

@@ -1,19 +1,20 @@
 """What a reader must know before quoting the scores."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from stylediff.data.properties import Properties
 from stylediff.embedding.embedded import Embedding
+from stylediff.tasks.score.inputs import ScoreInputs
 from stylediff.tasks.score.results import Scores
 
 _USUAL_COUNT = 10_000
 
 
-def cautions(scores: Scores, assumed: Sequence[str], wanted: Collection[str]) -> Iterator[str]:
-    real, generated, features = scores.real, scores.generated, scores.features
-    for name in assumed:
+def cautions(scores: Scores, inputs: ScoreInputs, wanted: Collection[str]) -> Iterator[str]:
+    (real, generated), features = inputs.sets, scores.features
+    for name in inputs.assumed:
         convention = f"{features.name} features" + (f" with the {features.resize} resize" if features.resize else "")
         yield f"{name} records no sample count or convention. It is assumed to hold {convention}."
     if features.name == "inception" and features.distance == "FD":

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from stylediff.base.arrays import Floats, Indices, random_rows
+from stylediff.base.arrays import Floats, Indices
 from stylediff.base.errors import StyleDiffError
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.features.space import Space
 from stylediff.features.words import Words
-from stylediff.tasks.compare.diff import Options, diff_sets
-from stylediff.tasks.compare.sample import build_sample
+from stylediff.tasks.compare.compare import CompareOptions, compare_sets
 from stylediff.tasks.score.results import Cause, Scores
 
 # Enough to name a mode in about 1% of a set, in two minutes.
@@ -19,7 +18,7 @@ _IMAGES_READ = 4_000
 
 
 def explain(scores: Scores, real: Embedding, generated: Embedding, words: Words, options: EmbedOptions) -> Scores:
-    samples = [side.take(random_rows(len(side), _IMAGES_READ)) for side in (real, generated)]
+    samples = [side.sampled(_IMAGES_READ) for side in (real, generated)]
     if real.encoder == words.encoder.spec:
         read, rows = samples, [np.arange(len(side)) for side in samples]
     else:
@@ -30,11 +29,12 @@ def explain(scores: Scores, real: Embedding, generated: Embedding, words: Words,
             return replace(scores, notes=(*scores.notes, f"The difference is not named. {error}"))
         rows = [side.indices for side in read]
         read = [
-            replace(side, table=sample.table.take(side.indices)) for side, sample in zip(read, samples, strict=True)
+            replace(side, table=sample.table.take(side.indices), sampled_from=sample.sampled_from)
+            for side, sample in zip(read, samples, strict=True)
         ]
-    diff = diff_sets(
-        read[0], read[1], build_sample(read[0], read[1]), Space(words.vocabulary.axes, words.vocabulary), Options()
-    )
+    # Files that cannot be read have no part in the distance.
+    first, second = (replace(side, skipped=()) for side in read)
+    diff = compare_sets(first, second, Space(words.vocabulary.axes, words.vocabulary), CompareOptions())
     values = [np.concatenate([finding.profile.a, finding.profile.b]) for finding in diff.findings]
     costs = _costs_along(values, samples, rows, real.vectors, generated.vectors)
     total = scores.frechet_distance or np.inf

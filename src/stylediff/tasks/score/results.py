@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from stylediff.embedding.embedded import Embedding
 from stylediff.stats.frechet_noise import Noise
-from stylediff.tasks.compare.results import Diff, Example, Finding
+from stylediff.tasks.compare.results import Diff, Example, Finding, ImageSet
 from stylediff.tasks.score.features import Features
 from stylediff.tasks.score.statistics import Statistics
 
@@ -34,8 +33,8 @@ class Cause:
 class Scores:
     """A score is None if it was not asked for, or if these inputs cannot give it; `notes` then say why."""
 
-    real: Embedding | Statistics
-    generated: Embedding | Statistics
+    real: ImageSet | Statistics
+    generated: ImageSet | Statistics
     features: Features
     k: int
     frechet_distance: float | None = None

@@ -16,7 +16,7 @@ from stylediff.stats.frechet_noise import LEAST_IMAGES, frechet_noise
 from stylediff.stats.inception_score import SPLITS, inception_score
 from stylediff.stats.kid import kernel_distance
 from stylediff.stats.prdc import overlap
-from stylediff.tasks.compare.results import Example
+from stylediff.tasks.compare.results import Example, ImageSet
 from stylediff.tasks.score.cautions import cautions
 from stylediff.tasks.score.inputs import ScoreInputs
 from stylediff.tasks.score.results import Estimate, Scores
@@ -39,14 +39,15 @@ def chosen_scores(only: str | Sequence[str] | None, k: int) -> set[str]:
 
 def score(inputs: ScoreInputs, wanted: Collection[str], k: int) -> Scores:
     real, generated = inputs.sets
-    result = Scores(real, generated, inputs.features, k)
+    kept = [ImageSet.of(side) if isinstance(side, Embedding) else side for side in inputs.sets]
+    result = Scores(kept[0], kept[1], inputs.features, k)
     if "fid" in wanted or "noise" in wanted:
         result = replace(result, frechet_distance=between(gaussian_of(real), gaussian_of(generated)))
     if isinstance(real, Embedding) and isinstance(generated, Embedding):
         result = _from_vectors(result, real, generated, wanted)
     if "is" in wanted and isinstance(generated, Embedding) and not inputs.assumed:
         result = replace(result, inception_score=_inception_score(generated, inputs.encoder))
-    return replace(result, notes=tuple(cautions(result, inputs.assumed, wanted)))
+    return replace(result, notes=tuple(cautions(result, inputs, wanted)))
 
 
 def _from_vectors(result: Scores, real: Embedding, generated: Embedding, wanted: Collection[str]) -> Scores:

@@ -25,6 +25,7 @@ class Statistics:
     encoder: EncoderSpec | None = None
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
     probe: Floats | None = field(default=None, repr=False)
+    sampled_from: int | None = None
 
     @classmethod
     def of(cls, moments: Moments, name: str, encoder: EncoderSpec | None, probe: Floats | None) -> "Statistics":
@@ -34,7 +35,7 @@ class Statistics:
     @classmethod
     def of_embedding(cls, embedding: Embedding) -> "Statistics":
         whole = cls.of(Moments().add(embedding.vectors), embedding.name, embedding.encoder, embedding.probe)
-        return replace(whole, skipped=embedding.skipped)
+        return replace(whole, skipped=embedding.skipped, sampled_from=embedding.sampled_from)
 
     def __len__(self) -> int:
         return self.count or 0

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, Mask, standardized
-from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.sample import Sample
+from stylediff.grouping.copies import Copies
 from stylediff.stats.duplicates import linked_groups
 from stylediff.stats.neighbours import nearest
-from stylediff.tasks.compare.sample import Sample, copy_groups
+from stylediff.tasks.compare.search import Search
 from stylediff.tasks.select.gaps import GapAxis
 
 # How much an image's place on a gap's own axis counts beside its place on the overall difference.
@@ -38,19 +39,19 @@ def _thinned(best_first: Indices, quota: float, missing: float) -> Indices:
     return np.concatenate([*(surer[start::stride] for start in range(stride)), best_first[len(surer) :]])
 
 
-def pick_distinct(
-    ordered: Sequence[Indices], sizes: Sequence[float], dev: Embedding, real: Embedding, sample: Sample, k: int
-) -> dict[int, int]:
+def pick_distinct(ordered: Sequence[Indices], sizes: Sequence[float], search: Search, k: int) -> dict[int, int]:
     """Up to k picks, none a near-duplicate of another or of a development image."""
-    if len(sample.rows) == len(dev) + len(real):
-        groups = _with_fragments_joined(sample.copies, sample.centred, sample.in_b)
+    sample = search.context.sample
+    dev, real = sample.whole
+    if sample.is_whole:
+        groups = _with_fragments_joined(search.copies.groups, sample.centred, sample.in_b)
         return _take_turns(ordered, sizes, groups[len(dev) :], groups[: len(dev)], k)
     # In a larger set, look for copies only among the images that could be picked.
     reach = 2 * k + _FEWEST_SHORTLISTED
     while True:
         shortlist = np.array(list(_take_turns(ordered, sizes, np.arange(len(real)), np.arange(0), reach)))
         closest = np.unique(nearest(real.vectors[shortlist], dev.vectors, 1)[0])
-        groups = copy_groups(real.take(shortlist), dev.take(closest))
+        groups = Copies(Sample.of(real.take(shortlist), dev.take(closest), limit=len(real) + len(dev))).groups
         copies = np.full(len(real), -1)
         copies[shortlist] = groups[: len(shortlist)]
         picks = _take_turns([rows[copies[rows] >= 0] for rows in ordered], sizes, copies, groups[len(shortlist) :], k)

@@ -1,13 +1,13 @@
 """The differences that adding real images can close, and how far a set of picks closes them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, Mask
 from stylediff.stats.wasserstein import wasserstein
-from stylediff.tasks.compare.results import Finding
+from stylediff.tasks.compare.attributes import Attribute
+from stylediff.tasks.compare.differences import Difference
 
 OVERALL = "overall difference"
 _RANDOM_DRAWS = 10
@@ -21,17 +21,17 @@ class GapAxis:
     dev: Floats
     real: Floats
     threshold: float = -np.inf
-    finding: Finding | None = None
+    attribute: Attribute | None = None
 
     @classmethod
-    def of(cls, finding: Finding) -> "GapAxis":
-        profile = finding.profile
+    def of(cls, attribute: Attribute) -> "GapAxis":
+        name, profile, difference = attribute.name, attribute.profile, attribute.difference
         if profile.below is not None:
             middle = (profile.above + profile.below) / 2
-            return cls(finding.name, abs(profile.a - middle), abs(profile.b - middle), profile.above - middle, finding)
-        if finding.more_in == "b" or finding.asked:
-            return cls(finding.name, profile.a, profile.b, profile.above, finding)
-        return cls(f"less {finding.name}", -profile.a, -profile.b, -profile.above, finding)
+            return cls(name, abs(profile.a - middle), abs(profile.b - middle), profile.above - middle, attribute)
+        if difference.more_in_b or difference.signal.role == "asked":
+            return cls(name, profile.a, profile.b, profile.above, attribute)
+        return cls(f"less {name}", -profile.a, -profile.b, -profile.above, attribute)
 
     @property
     def members(self) -> Mask:
@@ -40,9 +40,7 @@ class GapAxis:
     @property
     def size(self) -> float:
         """The share of the real set that the development set has no counterpart for."""
-        if self.finding is None:
-            return 0.0
-        return abs(self.finding.share_b.value - self.finding.share_a.value)
+        return abs(float(self.members.mean() - np.mean(self.dev > self.threshold)))
 
     def distance_with(self, added: Indices) -> float:
         return float(wasserstein(np.concatenate([self.dev, self.real[added]])[:, None], self.real[:, None])[0])
@@ -53,10 +51,7 @@ class GapAxis:
         return float(np.mean(list(map(self.distance_with, draws))))
 
 
-def closable(findings: Sequence[Finding]) -> list[GapAxis]:
+def is_closable(difference: Difference) -> bool:
     """Content only. No pick can undo a rare mode or a wider spread that the development set has."""
-    return [
-        GapAxis.of(finding)
-        for finding in findings
-        if finding.kind == "content" and (finding.more_in == "b" or finding.shape == "shift")
-    ]
+    signal = difference.signal
+    return signal.family.kind == "content" and (difference.more_in_b or signal.shape == "shift")

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from stylediff.embedding.embedded import Embedding
-from stylediff.tasks.compare.results import Finding, Verdict
+from stylediff.tasks.compare.results import Finding, ImageSet, Verdict
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ class Cover:
     gaps: tuple[Gap, ...]
     distance: Closure
     notes: tuple[str, ...]
-    dev: Embedding
-    real: Embedding
+    dev: ImageSet
+    real: ImageSet
 
     @property
     def indices(self) -> list[int]:

@@ -1,0 +1,31 @@
+"""The tuned numbers that choose and name findings. Beside each is the benchmark or test that falls without it.
+
+The stopping rule is in search/selection.py, and what depends on the encoder is in its Calibration.
+"""
+
+# The test's prior for each family. These steer its power, and have no effect on its rate of false alarms.
+PRIORS = {"axis": 0.7, "phrase": 0.7, "asked": 0.5, "unnamed": 0.1, "file": 0.05}
+# A phrase whose images stand apart gets this many times the prior of another. natural_pairs.py, drift
+CLUSTERED_WEIGHT = 20
+
+# Of equally strong columns, a thing goes before a measurement, that before a phrase for the same ("blurry image"),
+# and all before a direction with no name. natural_pairs.py, test_compare_images.py
+PREFERENCES = {"axis": 1.0, "file": 0.8, "restatement": 0.7, "unnamed": 0.65, "last": 0.01, "other shape": 0.7}
+RESTATING_TOPICS = frozenset({"colour", "defects"})
+# Under a look, a phrase of these topics that differs only by degree is that look again. natural_pairs.py
+LOOK_TOPICS = RESTATING_TOPICS | {"light", "material", "overlays", "style", "viewpoint", "weather"}
+
+# A column with this area under its ROC curve tells nearly every image's side: a look. natural_pairs.py
+SEPARATING = 0.88
+# A phrase names a look if it is in this much more of one set than of the other. natural_pairs.py
+LOOK_GAP = 0.6
+# A phrase must still differ, by LEAST_Z, after giving up this many times the drift of unrelated ones. absent_phrases
+DRIFT_ALLOWANCE, LEAST_Z = 2.0, 2.5
+# Under a look, the level of a side's images that lack a phrase is read at this quantile. natural_pairs.py
+BULK = 0.2
+# A share is given only if at most this part of each set is too near the cut to call. natural_pairs.py
+MOST_DOUBTFUL = 0.2
+# How far re-encoding can move the images' mean, squared, as a part of their variance. file_effects.py
+SLIGHT_MOVE = 0.1
+# Below this JPEG quality it can move them further. file_effects.py
+VISIBLE_QUALITY = 70

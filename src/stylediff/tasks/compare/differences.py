@@ -1,0 +1,107 @@
+"""Selects the distinct differences among the signals, and puts them in the order to tell them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stylediff.base.arrays import Floats, Mask, standardized
+from stylediff.features.family import Context, Role
+from stylediff.features.policy import PREFERENCES
+from stylediff.search.selection import forward_selection
+from stylediff.stats.adjusted import Adjusted
+from stylediff.tasks.compare.look import is_fine_detail, is_slight, look_names
+from stylediff.tasks.compare.signals import Signal, features_of
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """A signal that is worth telling, with those `folded` into it: `alike` on its side, `opposite` on the other."""
+
+    signal: Signal
+    more_in_b: bool
+    look: bool = False
+    alike: tuple[Signal, ...] = ()
+    opposite: tuple[Signal, ...] = ()
+    goes_with: str | None = None
+
+    @classmethod
+    def alone(cls, signal: Signal, context: Context) -> "Difference":
+        gap = Adjusted(features_of([signal], context.design), context.design.unit_target).gaps[0]
+        return cls(signal, bool(gap > 0))
+
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        return self.signal, *self.alike, *self.opposite
+
+
+def select_differences(signals: Sequence[Signal], context: Context, first: Collection[str] = ()) -> list[Difference]:
+    """Every signal is in one of them. Those named in `first` are chosen before any other, and then a look."""
+    if not signals:
+        return []
+    design, values = context.design, features_of(signals, context.design)
+    whole = Adjusted(values, design.unit_target)
+    roles, shapes = (np.array([getattr(signal, part) for signal in signals]) for part in ("role", "shape"))
+    columns = np.array([hash((signal.family, signal.column)) for signal in signals])
+    slight = is_slight(context.sample)
+    leads = look_names(signals, context, slight)
+    unnamed_shift = (roles == "unnamed") & (shapes != "rare")
+    # A look moves every measurement of the pixels and every direction. Only re-encoding leaves rare modes to be seen.
+    by_encoding = slight and (leads & (roles == "encoding")).any()
+    is_look = np.array([each.role == "phrase" and each.tells_the_side for each in signals])
+    of_look = (roles == "pixel") | is_look | context.look & (unnamed_shift if by_encoding else roles == "unnamed")
+    if (leads & (roles == "unnamed")).any() and (measured := (roles == "pixel") & (shapes == "shift")).any():
+        # With no name for the look, the best measurement is told beside it.
+        of_look[np.where(measured, whole.strengths(), -1).argmax()] = False
+
+    def effect(chosen: int) -> tuple[Floats, Mask]:
+        signal = signals[chosen]
+        # A shift of every image leaves no trace within a side, so regression cannot say what goes with it.
+        same_shift = of_look & leads[chosen] | unnamed_shift & unnamed_shift[chosen]
+        settled = (columns == columns[chosen]) | same_shift
+        if leads[chosen] or signal.tells_the_side or (context.look and signal.family.kind == "file"):
+            return values[:, :0], settled
+        # Its scores are allowed for too, also bent at their mean, so that what follows them in a curve is explained.
+        scores = standardized(signal.family.scores[:, [signal.column]])
+        return np.hstack([values[:, [chosen]], design.by_unit(np.hstack([scores, scores.clip(0)]))]), settled
+
+    priority = leads + 2.0 * np.array([signal.name.lower() in first for signal in signals])
+    preferences = np.array([signal.preference for signal in signals])
+    # More at one end is also further from the middle, so a shift is the plainer account of the two.
+    preferences *= np.where(shapes == "shift", 1, PREFERENCES["other shape"])
+    differences = []
+    for step in forward_selection(values, design.unit_target, preferences, priority, effect):
+        more_in_b = whole.gaps > 0
+        same_side = more_in_b[step.folded] == more_in_b[step.chosen]
+        alike, opposite = (tuple(signals[row] for row in step.folded[side]) for side in (same_side, ~same_side))
+        look = bool(leads[step.chosen])
+        differences.append(Difference(signals[step.chosen], bool(more_in_b[step.chosen]), look, alike, opposite))
+    return sorted(differences, key=lambda difference: _lateness(difference, slight))
+
+
+def with_companions(differences: Sequence[Difference], context: Context) -> list[Difference]:
+    """Adds what is worth telling even where another difference accounts for it.
+
+    That is how the files are stored; and, if there are only measurements, the kind of image that goes with them.
+    """
+    told = {difference.signal.name for difference in differences}
+    measured_only = all(each.signal.family.kind == "file" and not each.look for each in differences)
+    companions: dict[Role, Difference] = {}
+    for difference in differences:
+        leader = difference.signal
+        for signal in difference.signals[1:]:
+            stored = signal.role == "encoding" != leader.role and signal.name not in told
+            shown = signal.role == "unnamed" and leader.role == "pixel" and measured_only
+            if (stored or shown) and signal.role not in companions:
+                companions[signal.role] = replace(Difference.alone(signal, context), goes_with=leader.name)
+    return [*differences, *companions.values()]
+
+
+def _lateness(difference: Difference, slight: bool) -> int:
+    """A look comes first, then what the pictures show, and then encoding with what it could be behind."""
+    signal = difference.signal
+    return (
+        0
+        if difference.look
+        else 1 + (signal.role == "encoding" or is_fine_detail(signal) or (signal.role == "unnamed" and slight))
+    )

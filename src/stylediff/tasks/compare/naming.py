@@ -1,0 +1,62 @@
+"""Turns a measured difference into a finding: its words and its examples."""
+
+from collections.abc import Sequence
+
+from stylediff.features.family import Context
+from stylediff.tasks.compare.attributes import Attribute
+from stylediff.tasks.compare.examples import pick_examples
+from stylediff.tasks.compare.results import Finding, Measurement, Shape
+from stylediff.tasks.compare.signals import Signal
+
+_LISTED = 3
+
+
+def describe(attribute: Attribute, context: Context) -> Finding:
+    difference, (share_a, share_b) = attribute.difference, attribute.shares
+    signal, shape = difference.signal, _shape(attribute)
+    presence = signal.family.presence if signal.credible else None
+    measured = {each.name: each.family.typical(each.column) for each in difference.signals[1:] if each.role == "pixel"}
+    measured.pop(signal.name, None)
+    return Finding(
+        name=attribute.name,
+        kind=signal.family.kind,
+        more_in="b" if difference.more_in_b else "a",
+        distance=attribute.distance,
+        p_value=signal.p_value,
+        shape=shape,
+        share_a=share_a,
+        share_b=share_b,
+        examples=pick_examples(
+            attribute.values, attribute.profile.above, difference.more_in_b, shape, context.sample, context.design
+        ),
+        profile=attribute.profile,
+        significant=signal.significant,
+        named=signal.role != "unnamed",
+        asked=signal.role == "asked",
+        poor_match=bool(presence and presence.nowhere[signal.column]),
+        look=difference.look,
+        related=_names(difference.alike, signal)[:_LISTED],
+        opposite=_names(difference.opposite, signal)[:1],
+        typical=signal.family.typical(signal.column) if shape == "shift" else None,
+        measured=tuple(Measurement(name, *typical) for name, typical in measured.items() if typical)[: _LISTED + 1],
+        goes_with=difference.goes_with,
+    )
+
+
+def _shape(attribute: Attribute) -> Shape:
+    """Rare or broad is a matter of how many images there are, whichever test was the first to see them."""
+    if attribute.difference.signal.shape == "spread":
+        return "spread"
+    if not attribute.shares[0]:
+        return "degree"
+    return "rare" if max(share.value for share in attribute.shares) < 0.1 else "shift"
+
+
+def _names(folded: Sequence[Signal], chosen: Signal) -> tuple[str, ...]:
+    """Of the phrases, those that some images clearly show."""
+    shown = (
+        signal.name
+        for signal in folded
+        if signal.credible and signal.family.presence and signal.family.presence.countable[signal.column]
+    )
+    return tuple(name for name in dict.fromkeys(shown) if name != chosen.name)

@@ -1,0 +1,110 @@
+"""Runs the test over every family, and keeps what is significant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylediff.base.arrays import Floats
+from stylediff.features.directions import UNNAMED, long_end, side_direction
+from stylediff.features.families import FAMILIES
+from stylediff.features.family import Context, Family, Role
+from stylediff.features.phrases import asked_phrases
+from stylediff.features.policy import PREFERENCES
+from stylediff.search.design import Design
+from stylediff.search.patterns import Patterns, Shape, features, plain_pattern
+from stylediff.search.testing import Sensitivity, run_test
+from stylediff.stats.significance import LEVEL
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """One tested pattern. If its family's name for it is not `credible`, it still shows that the sets differ."""
+
+    family: Family
+    pattern: Patterns
+    p_value: float | None
+    credible: bool = True
+
+    @property
+    def column(self) -> int:
+        return int(self.pattern["column"])
+
+    @property
+    def shape(self) -> Shape:
+        shape: Shape = self.pattern["shape"].item()
+        return shape
+
+    @property
+    def tells_the_side(self) -> bool:
+        telling = self.family.tells_the_side
+        return telling is not None and bool(telling[self.column]) and self.credible and self.shape == "shift"
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value is not None and self.p_value <= LEVEL
+
+    @property
+    def role(self) -> Role:
+        return self.family.role if self.credible else "unnamed"
+
+    @property
+    def name(self) -> str:
+        return self.family.names[self.column] if self.credible else UNNAMED
+
+    @property
+    def preference(self) -> float:
+        own = float(np.broadcast_to(self.family.preference, len(self.family.names))[self.column])
+        return own if self.credible else min(own, PREFERENCES["unnamed"])
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    """The `significant` patterns of the search, and the best pattern of each `asked` phrase, significant or not."""
+
+    families: list[Family]
+    significant: list[Signal]
+    asked: list[Signal]
+    sensitivity: Sensitivity
+
+
+def find_signals(context: Context, only_asked: bool) -> Signals:
+    families = [family for build in ([asked_phrases] if only_asked else FAMILIES) if (family := build(context))]
+    vectors = None if only_asked else context.latent.units
+    test = run_test([family.columns for family in families], context.design, vectors)
+    significant, asked = [], []
+    for family, patterns, p_values in zip(families, test.patterns, test.p_values, strict=True):
+        rows = np.flatnonzero(p_values <= LEVEL)
+        credible = family.credible(patterns[rows])
+        unnamed = rows[~credible & (patterns["shape"][rows] == "shift")]
+        patterns["end"][unnamed] = long_end(family.scores[:, patterns["column"][unnamed]])
+        signals = [
+            Signal(family, patterns[row], float(p_values[row]), each)
+            for row, each in zip(rows, credible.tolist(), strict=True)
+        ]
+        if family.role == "asked":
+            asked = _answers(family, [signal for signal in signals if signal.credible], patterns, p_values)
+        else:
+            significant += signals
+    if test.any_direction_p <= LEVEL:
+        significant.append(Signal(side_direction(context), plain_pattern(0, "shift"), test.any_direction_p))
+    return Signals(families, significant, asked, test.sensitivity(context.design))
+
+
+def features_of(signals: Sequence[Signal], design: Design) -> Floats:
+    """[units, signals]"""
+    values = np.empty((len(design.unit_sizes), len(signals)), np.float32)
+    for family in {signal.family for signal in signals}:
+        own = [index for index, signal in enumerate(signals) if signal.family is family]
+        values[:, own] = features(family.columns, np.stack([signals[index].pattern for index in own]), design)
+    return values
+
+
+def _answers(family: Family, credible: list[Signal], patterns: Patterns, p_values: Floats) -> list[Signal]:
+    """Any real difference moves every phrase a little, so one that is not credible has no evidence for it."""
+    answers = []
+    for column in range(len(family.names)):
+        p_value = float(p_values[patterns["column"] == column].min())
+        otherwise = Signal(family, plain_pattern(column, "shift"), p_value if p_value > LEVEL else 1.0)
+        answers.append(next((signal for signal in credible if signal.column == column), otherwise))
+    return answers
