@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageEnhance
+from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
 COPIES = 10
 
@@ -14,6 +14,13 @@ def near_copy(image, rng):
     width, height = round(0.94 * image.width), round(0.94 * image.height)
     left, top = rng.integers(image.width - width + 1), rng.integers(image.height - height + 1)
     return ImageEnhance.Brightness(image.crop((left, top, left + width, top + height))).enhance(rng.uniform(0.85, 1.15))
+
+
+def augmented(image, rng):
+    """Perhaps mirrored, turned by up to 15 degrees, and 25% darker to 25% brighter."""
+    image = ImageOps.mirror(image) if rng.random() < 0.5 else image
+    image = image.rotate(rng.uniform(-15, 15), Image.Resampling.BILINEAR)
+    return ImageEnhance.Brightness(image).enhance(rng.uniform(0.75, 1.25))
 
 
 def write_versions(paths, folder, alter, versions=1, suffix=".jpg", quality=92):
@@ -32,3 +39,27 @@ def write_versions(paths, folder, alter, versions=1, suffix=".jpg", quality=92):
     with table.open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     return table
+
+
+def edges(image, rng):
+    lines = image.convert("L").filter(ImageFilter.GaussianBlur(1)).filter(ImageFilter.FIND_EDGES)
+    return ImageOps.invert(ImageOps.autocontrast(lines, cutoff=2)).convert("RGB")
+
+
+def posterised(image, rng):
+    return ImageOps.posterize(image.filter(ImageFilter.MedianFilter(5)), 2)
+
+
+def night(image, rng):
+    dark = (np.asarray(image) / 255) ** 1.8 * [70, 80, 115] + rng.normal(0, 4, (image.height, image.width, 3))
+    return Image.fromarray(dark.clip(0, 255).astype(np.uint8))
+
+
+def other_camera(image, rng):
+    """Softer, warmer and noisier, with darker corners."""
+    y, x = np.ogrid[-1 : 1 : image.height * 1j, -1 : 1 : image.width * 1j]
+    soft = np.asarray(image.filter(ImageFilter.GaussianBlur(1))) * [1.1, 1, 0.8] * (1 - (x**2 + y**2) / 5)[..., None]
+    return Image.fromarray((soft + rng.normal(0, 6, soft.shape)).clip(0, 255).astype(np.uint8))
+
+
+RESTYLES = edges, posterised, night, other_camera
