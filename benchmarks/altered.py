@@ -4,7 +4,10 @@ import csv
 from pathlib import Path
 
 import numpy as np
+from common import labels, load
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+
+import stylediff
 
 COPIES = 10
 
@@ -63,3 +66,18 @@ def other_camera(image, rng):
 
 
 RESTYLES = edges, posterised, night, other_camera
+# How many images of a set are restyled, where not 400.
+RESTYLED = {"clothing": 800, "coco": 200}
+
+
+def restyled(folder, style, work):
+    """The later images as they are, and the first ones restyled, each with their labels."""
+
+    def alter(image, rng):
+        image.thumbnail((320, 320))
+        return style(image, rng)
+
+    images, count = load(folder), RESTYLED.get(folder.name, 400)
+    table = write_versions(images.paths[:count], work / f"{folder.name}-{style.__name__}", alter)
+    rest = images.take(range(count, len(images)))
+    return (rest, labels(rest)), (stylediff.embed(table), labels(images.take(range(count))))

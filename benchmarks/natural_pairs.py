@@ -9,28 +9,14 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
-from altered import RESTYLES, write_versions
+from altered import RESTYLES, restyled
 from common import NAMES, arguments, labels, load, print_row, run_all
 
 import stylediff
 
-RESTYLED = {"clothing": 800, "celeba": 400, "coco": 200}
 SIZE, FEWEST = 250, 90
 # A smaller difference in the labels does not make a finding true.
 LEAST_GAP = 0.03
-
-
-def restyled(folder, style):
-    """The first images restyled, with their labels, and the rest as they are."""
-
-    def alter(image, rng):
-        image.thumbnail((320, 320))
-        return style(image, rng)
-
-    images, count = load(folder), RESTYLED.get(folder.name, 400)
-    table = write_versions(images.paths[:count], options.work / f"{folder.name}-{style.__name__}", alter)
-    rest = images.take(range(count, len(images)))
-    return (rest, labels(rest)), (stylediff.embed(table), labels(images.take(range(count))))
 
 
 def draw(label, share, size, rng):
@@ -145,7 +131,9 @@ if __name__ == "__main__":
     )
     everything = []
     for folder in options.folders:
-        everything += run_pairs(f"{folder.name}, restyled", [restyled(folder, style) for style in RESTYLES])
+        everything += run_pairs(
+            f"{folder.name}, restyled", [restyled(folder, style, options.work) for style in RESTYLES]
+        )
     for group in filter(None, options.domains):
         domains = [(images, labels(images)) for images in map(load, map(Path, group.split(",")))]
         everything += run_pairs(Path(group.split(",")[0]).parent.name, list(permutations(domains, 2)))

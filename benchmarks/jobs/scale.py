@@ -1,24 +1,29 @@
 """Time and memory as the sets grow."""
 
+import json
 from itertools import pairwise
 
 import numpy as np
 from common import print_row
 from PIL import Image
 
-from jobs.timing import command, mixtures, stored_mixtures
+from jobs.timing import command, mixtures, stored
 
 
 def stored_vectors(photos, work):
+    """1% of the larger set are near-copies of the smaller's, each moved by a fifth of the way to a random image."""
     images, times = photos.embedded(), []
     for size in 2_000, 20_000:
-        files = (
-            stored_mixtures(images, size, 0.3, work / "a.npz"),
-            stored_mixtures(images, 10 * size, 0.6, work / "b.npz"),
-        )
+        rng = np.random.default_rng(size)
+        a, b = mixtures(images, size, 0.3, rng), mixtures(images, 10 * size, 0.6, rng)
+        planted = rng.choice(len(b), len(b) // 100, False)
+        b[planted] = 0.8 * a[: len(planted)] + 0.2 * b[planted]
+        files = stored(images, a, work / "a.npz"), stored(images, b, work / "b.npz")
         took, peak = command("compare", *files, "--out", work)
         times.append(took)
-        print_row(f"{size:,} against {10 * size:,}", f"{took:.1f} s, {took / times[0]:.1f}x", f"{peak:.0f} MB")
+        listed = {int(pair["b"]) for pair in json.loads((work / "report.json").read_text())["in_both"]}
+        copies = f"{len(listed & set(planted)):,} of {len(planted):,} copies, {len(listed - set(planted))} others"
+        print_row(f"{size:,} against {10 * size:,}", f"{took:.1f} s, {took / times[0]:.1f}x", f"{peak:.0f} MB", copies)
     files = work / "a.npy", work / "b.npy"
     for file, share in zip(files, (0.3, 0.6), strict=True):
         matrix, rng = (

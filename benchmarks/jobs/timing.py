@@ -79,8 +79,12 @@ def mixtures(images, count, share, rng):
 
 
 def stored_mixtures(images, count, share, path):
+    return stored(images, mixtures(images, count, share, np.random.default_rng(count)), path)
+
+
+def stored(images, vectors, path):
+    """As if the encoder of `images` had made them."""
     from stylediff.embedding.vector_file import write_vectors
 
-    vectors = mixtures(images, count, share, np.random.default_rng(count))
     write_vectors(replace(stylediff.Embedding.of_vectors(vectors, path.stem), encoder=images.encoder), path)
     return path

@@ -30,24 +30,34 @@ class PhraseFamily(Family):
 
 
 def vocabulary_phrases(context: Context) -> Family | None:
-    """Those that match at least a few images."""
+    """Those of which at least a few images have a trace."""
     if (vocabulary := context.space.vocabulary) is None:
         return None
-    matches, limits = vocabulary.meanings @ context.sample.vectors.T, vocabulary.calibration
-    kept = np.flatnonzero(np.count_nonzero(matches > limits.faint_match, axis=1) >= SMALLEST_MODE)
-    return phrase_family("phrase", vocabulary.take(kept), context, matches[kept].T) if len(kept) else None
+    vectors, limits = context.sample.vectors, vocabulary.calibration
+    matches = vocabulary.meanings @ vectors.T
+    matched = np.flatnonzero(np.count_nonzero(matches > limits.present_match, axis=1) >= SMALLEST_MODE)
+    scores = vocabulary.axes.directions_of(matched) @ vectors.T
+    kept = np.count_nonzero(scores > limits.present_score, axis=1) >= SMALLEST_MODE / 2
+    if not kept.any():
+        return None
+    measured = np.ascontiguousarray(scores[kept].T), np.ascontiguousarray(matches[matched[kept]].T)
+    return _family("phrase", vocabulary.take(matched[kept]), context, *measured)
 
 
 def asked_phrases(context: Context) -> Family | None:
     return None if context.space.asked is None else phrase_family("asked", context.space.asked, context)
 
 
-def phrase_family(role: Role, phrases: Vocabulary, context: Context, matches: Floats | None = None) -> Family:
+def phrase_family(role: Role, phrases: Vocabulary, context: Context) -> Family:
+    vectors = context.sample.vectors
+    return _family(role, phrases, context, phrases.axes.scores(vectors), vectors @ phrases.meanings.T)
+
+
+def _family(role: Role, phrases: Vocabulary, context: Context, scores: Floats, matches: Floats) -> Family:
     vectors, space = context.sample.vectors, context.space
     assert space.vocabulary is not None and phrases.axes.directions is not None
-    scores = phrases.axes.scores(vectors)
-    presence = Presence(scores, vectors @ phrases.meanings.T if matches is None else matches, phrases.calibration)
-    drift = Drift(space.vocabulary.axes.scores(vectors, slice(None, None, 12)), context.design, context.look)
+    presence = Presence(scores, matches, phrases.calibration)
+    drift = Drift(space.vocabulary.axes.scores(vectors, slice(None, None, 20)), context.design, context.look)
 
     preference = phrases.trust(presence.fit)
     preference *= np.where(np.isin(phrases.topics, list(RESTATING_TOPICS)), PREFERENCES["restatement"], 1)

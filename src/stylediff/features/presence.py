@@ -49,7 +49,7 @@ class Presence:
         return top.mean(axis=1), self.mean_match(self.scores >= top[:, 0])
 
     def mean_match(self, members: Mask) -> Floats:
-        return np.asarray((self._matches * members).sum(axis=0) / np.maximum(members.sum(axis=0), 1))
+        return np.asarray(self._matches.sum(axis=0, where=members) / np.maximum(members.sum(axis=0), 1))
 
     def cut(self, which: int) -> tuple[float, float] | None:
         """The score past which an image shows the phrase, and how far off that may be. None if it cannot be told."""

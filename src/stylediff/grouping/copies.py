@@ -41,9 +41,14 @@ class Copies:
         """[2, n]: rows of the whole of A, and the rows of the whole of B that are copies of them."""
         (a, b), (keys_a, keys_b) = self._sample.whole, self.keys
         originals = np.full(len(b), -1)
-        if self._matcher:
-            copies, found = self._matcher.across(self._images(b), self._images(a))
-            originals[copies] = found
+        rows_a, rows_b = np.arange(len(a)), np.arange(len(b))
+        if self._sample.is_whole:
+            # A copy is also a near-duplicate, and those are known.
+            groups_a, groups_b = self._sample.split(self.groups)
+            rows_a, rows_b = rows_a[np.isin(groups_a, groups_b)], rows_b[np.isin(groups_b, groups_a)]
+        if self._matcher and len(rows_b):
+            copies, found = self._matcher.across(self._images(b.take(rows_b)), self._images(a.take(rows_a)))
+            originals[rows_b[copies]] = rows_a[found]
         known, first = np.unique(keys_a, return_index=True)
         places = np.searchsorted(known, keys_b).clip(max=len(known) - 1)
         originals = np.where(known[places] == keys_b, first[places], originals)
@@ -63,7 +68,7 @@ class Copies:
     @cached_property
     def _duplicates(self) -> Duplicates:
         if self._matcher is None:
-            return Duplicates(np.empty((2, 0), np.intp), np.empty(0, bool), np.empty(0, bool))
+            return Duplicates(np.empty((2, 0), np.intp), np.empty(0, bool))
         return self._matcher.within(self._pooled)
 
     def _linked(self, pairs: Indices) -> Indices:

@@ -71,8 +71,11 @@ def _in_order(table: Table) -> tuple[Indices, Indices]:
     """The rows by folder, then by time or name; and a rising number for each one's folder."""
     if table.items is None or any(item.file is None for item in table.items):
         return np.argsort(table.positions, kind="stable"), np.zeros(len(table), np.intp)
-    # With padded numbers, frame_2 comes before frame_10.
-    names = [os.path.split(_NUMBER.sub(lambda number: number[0].zfill(20), item.name or "")) for item in table.items]
+    paths = [item.name or "" for item in table.items]
+    if len(set(map(len, paths))) > 1:
+        # With padded numbers, frame_2 comes before frame_10.
+        paths = [_NUMBER.sub(lambda number: number[0].zfill(20), path) for path in paths]
+    names = [path.replace(os.sep, "/").rpartition("/")[::2] for path in paths]
     keys = [(folder, item.time or 0, name) for (folder, name), item in zip(names, table.items, strict=True)]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     folders = np.array([keys[row][0] for row in order], object)

@@ -26,16 +26,16 @@ _FEWEST_SUSPECT = 6
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """A number for each image of the sample. `suspects` are unused columns that look like subjects."""
+    """A number for each image of the sample."""
 
     numbers: Indices
     reasons: tuple[Reason, ...] = ()
-    suspects: tuple[str, ...] = ()
+    given: bool = False
 
 
 def find_groups(sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
     if isinstance(group_by, str) and group_by.lower() == "none":
-        return Groups(np.arange(len(sample)))
+        return Groups(np.arange(len(sample)), given=True)
     sides = (sample.a.table, sample.b.table)
     parents = [item.parent or "" for side in sides for item in side.items or ()]
     found: dict[Reason, Indices] = {"near-duplicates": copies.groups}
@@ -59,7 +59,7 @@ def find_groups(sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
     links = [np.stack([np.arange(count), _first_of_group(numbers)]) for numbers in found.values()]
     numbers = linked_groups(count, np.hstack(links))
     reasons = tuple(reason for reason, each in found.items() if len(np.unique(2 * each + sample.in_b)) < count)
-    return Groups(numbers, reasons[::-1], _suspects(sample, numbers) if group_by is None else ())
+    return Groups(numbers, reasons[::-1], given=group_by is not None)
 
 
 def check_grouping(tables: Sequence[Table], group_by: GroupBy) -> None:
@@ -74,8 +74,11 @@ def check_grouping(tables: Sequence[Table], group_by: GroupBy) -> None:
         raise StyleDiffError(f"{option('group_by')} needs two sequences, with a label for each image of each set.")
 
 
-def _suspects(sample: Sample, numbers: Indices) -> tuple[str, ...]:
-    units = len(np.unique(2 * numbers + sample.in_b))
+def suspect_columns(sample: Sample, groups: Groups) -> tuple[str, ...]:
+    """Columns that look like subjects, and were not grouped by."""
+    if groups.given:
+        return ()
+    units = len(np.unique(2 * groups.numbers + sample.in_b))
     candidates = [*column_labels(sample), *(("folder", labels) for labels in folder_labels(sample))]
     # Those with about as many groups as there are already would change little.
     coarser = (pair for pair in candidates if 1.2 * len(np.unique(groups_of(sample, pair[1]))) < units)

@@ -67,7 +67,7 @@ def groups_of(sample: Sample, labels: Labels) -> Indices:
 def _folders(table: Table) -> list[list[str]]:
     if table.items is None:
         return [[]] * len(table)
-    folders = [os.path.dirname(item.file or "").replace(os.sep, "/") for item in table.items]
+    folders = [(item.file or "").replace(os.sep, "/").rpartition("/")[0] for item in table.items]
     parts = {folder: folder.split("/") for folder in set(folders)}
     levels = zip(min(parts.values()), max(parts.values()), strict=False)
     top = len(list(takewhile(lambda names: names[0] == names[1], levels)))

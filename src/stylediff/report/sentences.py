@@ -148,7 +148,8 @@ def diff_notes(diff: Diff) -> list[str]:
         notes.append(f"Counted once: {reasons}. That leaves {counts}.{advice}")
     if diff.evidence.by_frame:
         notes.append(
-            "The change is far beyond the variation within a recording, so every frame is tested. The findings hold for these recordings, and perhaps not for others."
+            "The change is far beyond the variation within a recording, so every frame is tested. "
+            "The findings hold for these recordings, and perhaps not for others."
         )
     if diff.in_both and not is_heavy_overlap(diff):
         notes.append(_overlap(diff))
@@ -160,7 +161,6 @@ def diff_warnings(diff: Diff) -> list[str]:
         f"Images with the same {quoted([name])} are alike, and the sets have different ones. If those are subjects "
         f"such as patients, use {option('group_by', name)}: a finding may be theirs alone."
         for name in diff.evidence.suspects
-        if diff.verdict == "differs"
     )
     return [*([POOR_FIT] if diff.fit and not diff.fit.good else []), *suspects]
 

@@ -29,7 +29,7 @@ PATTERN = np.dtype(
 SMALLEST_MODE = 8
 # Priors steer the test's power toward likely differences. They have no effect on its rate of false alarms.
 _SHAPE_PRIORS: dict[Shape, float] = {"shift": 0.4, "spread": 0.05, "rare": 0.55}
-_RARE_PATTERNS = 400
+_RARE_PATTERNS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,8 @@ def _rare(columns: Columns, design: Design) -> Patterns:
         patterns["end"][index] = end
         patterns["edges"][index] = extreme[:, np.stack([sizes * 5 // 2, sizes - 1, sizes // 3], axis=1)]
 
-    best: Patterns = patterns.ravel()[np.argsort(-promise.ravel())[: min(_RARE_PATTERNS, np.count_nonzero(promise))]]
+    limit = round(_RARE_PATTERNS * columns.prior)
+    best: Patterns = patterns.ravel()[np.argsort(-promise.ravel())[: min(limit, np.count_nonzero(promise))]]
     weights = 1 / (np.arange(len(best)) + 20)
     best["log_prior"] = np.log(_SHAPE_PRIORS["rare"] * weights / weights.sum())
     return best

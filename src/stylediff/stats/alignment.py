@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, unit_rows
 
 _RINGS, _ANGLES, _HARMONICS = 6, 48, 10
-_PAIRS_PER_BLOCK = 128
+_PAIRS_PER_BLOCK = 48
 # Passes of blur before each Gauss-Newton step. Blurred pictures pull in from further away.
 _BLUR_SCHEDULE = 4, 4, 4, 1, 1
 # Less of the disc than this can agree by chance.
@@ -173,9 +173,13 @@ def _step(template: Floats, image: Floats, warps: Floats, shown: Mask) -> Floats
     wanted, length = _standard(flat[:, inside], within)
     slopes = np.stack([flat[:, inside + stride] - flat[:, inside - stride] for stride in (1, side)], axis=1)
     slopes *= (within * (side / 4) / length)[:, None]
-    jacobian = (slopes[:, :, None] * places).reshape(len(flat), 6, -1)
-    normal = jacobian @ jacobian.transpose(0, 2, 1) + np.float32(0.01) * np.eye(6, dtype=np.float32)
-    change = np.linalg.solve(normal, jacobian @ (_standard(moved, within)[0] - wanted)[:, :, None])
+    # The Jacobian is slopes times places, so its products come from two matrix products over the pixels.
+    moments = (slopes[:, :, None] * slopes[:, None]).reshape(-1, len(inside)) @ (places[:, None] * places).reshape(
+        9, -1
+    ).T
+    normal = moments.reshape(-1, 2, 2, 3, 3).transpose(0, 1, 3, 2, 4).reshape(-1, 6, 6) + 0.01 * np.eye(6)
+    pull = (slopes * (_standard(moved, within)[0] - wanted)[:, None]).reshape(-1, len(inside)) @ places.T
+    change = np.linalg.solve(normal, pull.reshape(-1, 6, 1))
     step = np.tile(np.eye(3, dtype=np.float32), (len(flat), 1, 1))
     step[:, :2] += change.reshape(-1, 2, 3).clip(-0.2, 0.2)
     return step

@@ -21,10 +21,10 @@ def principal_components(sets: list[Floats], keep: float) -> Floats:
     return kept * np.sign(np.take_along_axis(kept, np.abs(kept).argmax(axis=1)[:, None], 1))
 
 
-def leading_components(centred: Floats, count: int, passes: int = 3) -> tuple[Floats, Floats]:
+def leading_components(centred: Floats, count: int) -> tuple[Floats, Floats]:
     """About the first `count` directions, as rows, and their variances: far cheaper than all of them exactly."""
     basis = np.random.default_rng(0).standard_normal((centred.shape[1], count + 8)).astype(centred.dtype)
-    for _ in range(passes):
+    for _ in range(3):
         basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
     projected = centred @ basis
     variances, rotation = np.linalg.eigh(projected.T @ projected / len(centred))

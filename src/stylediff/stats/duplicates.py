@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, passing_blocks, random_rows
 from stylediff.stats.alignment import Sketches, best_turns
-from stylediff.stats.components import leading_components
 from stylediff.stats.neighbours import closest, nearest, squared_lengths
 
 # This far down an image's list of neighbours, a burst of its own has usually ended. Small sets look less far.
 _STRANGER_RANKS = 12, 30
-_REFERENCE_ROWS, _SEARCH_WIDTH = 2000, 48
+_REFERENCE_ROWS, _UNPROJECTED, _SEARCH_WIDTH = 2000, 1000, 48
 # Bounds on a pair's squared distance, on its rings' mismatch and on its aligned mismatch, over its strangers'.
-_SHORTLIST_BY_VECTOR, _RELATED_BY_VECTOR, _COPY_BY_VECTOR = 0.5, 0.3, 0.2
-_SHORTLIST_BY_RINGS = 0.25
+_SHORTLIST_BY_VECTOR, _RELATED_BY_VECTOR, _COPY_BY_VECTOR = 0.45, 0.3, 0.2
+_SHORTLIST_BY_RINGS = 0.1
 _RELATED_BY_PIXELS, _COPY_BY_PIXELS = 0.15, 0.1
 # The mismatch that a copy can have: from saving it again, and from resampling it under a warp.
 _SAVING_MISMATCH, _WARPING_MISMATCH = 0.001, 0.05
@@ -30,10 +29,9 @@ _FROZEN_LEVELS = 3
 
 @dataclass(frozen=True, eq=False)
 class Duplicates:
-    """`pairs` [2, n] are dependent. The `copies` among them are one picture, and the `frozen` ones not even altered."""
+    """`pairs` [2, n] are dependent, and the `frozen` ones among them do not differ visibly."""
 
     pairs: Indices
-    copies: Mask
     frozen: Mask
 
 
@@ -61,6 +59,15 @@ class Images:
         return Images(vectors, Sketches(pixels, aspects))
 
 
+@dataclass(frozen=True, eq=False)
+class _Described:
+    """With short vectors and ring spectra, in which copies are neighbours. A turn moves only the first."""
+
+    images: Images
+    short: Floats
+    spectra: NDArray[np.complex64] | None
+
+
 class Matcher:
     """Judges pairs against `images`: distinct ones, drawn from `count` in all."""
 
@@ -74,7 +81,7 @@ class Matcher:
         full_rank = min(int(np.clip(len(images) // 4, *_STRANGER_RANKS)), len(images) - 1)
         self._rank = min(max(4, full_rank * len(self._points) // len(images)), full_rank)
 
-        some = random_rows(len(self._points), 200)
+        some = random_rows(len(self._points), 100)
         neighbours, distances = nearest(self._points[some], self._points, full_rank + 1)
         self._rounding = 1e-6 * 2 * float(self._points.var(axis=0).sum()) + 1e-30
         self._usual = float(np.median(distances[:, self._rank])) + self._rounding
@@ -84,17 +91,21 @@ class Matcher:
         self._growth = float(np.median(spread) / np.log(max(full_rank / nearer, 1.1)))
         if sketches := self._reference.sketches:
             far = best_turns(sketches.ring_spectra(some), sketches.ring_spectra(neighbours[:, -1]))[0]
-            self._usual_rings = float(np.median(1 - far))
+            self._usual_rings = float(np.median(1 - far)) + 1e-9
 
     def within(self, images: Images) -> Duplicates:
         """Each image with its few nearest, which is enough to chain a burst together."""
-        pairs = np.unique(np.sort(self._candidates(images, images, 3), axis=0), axis=1)
-        return self._judge(images, images, pairs[:, pairs[0] != pairs[1]])
+        described = self._described(images)
+        pairs = np.unique(np.sort(_candidates(described, described, 3), axis=0), axis=1)
+        pairs = pairs[:, pairs[0] != pairs[1]]
+        related, frozen = self._judge(described, described, pairs, copies_only=False)
+        return Duplicates(pairs[:, related], frozen[related])
 
     def across(self, queries: Images, points: Images) -> Indices:
         """[2, n]: the queries that are copies, each with one of its originals among the points."""
-        found = self._judge(queries, points, np.unique(self._candidates(queries, points, 1), axis=1))
-        pairs = found.pairs[:, found.copies]
+        asked, offered = self._described(queries), self._described(points)
+        pairs = np.unique(_candidates(asked, offered, 1), axis=1)
+        pairs = pairs[:, self._judge(asked, offered, pairs, copies_only=True)[0]]
         return pairs[:, np.unique(pairs[0], return_index=True)[1]]
 
     def _centred(self, vectors: Floats) -> Floats:
@@ -102,62 +113,64 @@ class Matcher:
 
     @cached_property
     def _projection(self) -> Floats:
-        return leading_components(self._points[:500], _SEARCH_WIDTH, passes=1)[0].T
+        """Onto the span of some points, which leans toward the leading components."""
+        some = self._points[random_rows(len(self._points), 500)]
+        basis: Floats = np.linalg.qr(some.T @ (some @ some[:_SEARCH_WIDTH].T))[0]
+        return basis
 
-    def _descriptors(self, images: Images) -> list[Floats]:
-        """Short vectors in which copies are neighbours. A turn can move a vector far, but not the rings' magnitudes."""
-        short = np.vstack([self._centred(block) @ self._projection for _, block in passing_blocks(images.vectors)])
-        return [short, *([images.sketches.ring_magnitudes()] if images.sketches else [])]
+    def _described(self, images: Images) -> _Described:
+        parts = (self._centred(block) for _, block in passing_blocks(images.vectors))
+        short = np.vstack([part if self._count <= _UNPROJECTED else part @ self._projection for part in parts])
+        return _Described(images, short, images.sketches.ring_spectra() if images.sketches else None)
 
-    def _candidates(self, queries: Images, points: Images, count: int) -> Indices:
-        asked = self._descriptors(queries)
-        offered = asked if points is queries else self._descriptors(points)
-        found = np.hstack([closest(*pair, count) for pair in zip(asked, offered, strict=True)])
-        return np.stack([np.repeat(np.arange(len(queries)), found.shape[1]), found.ravel()])
+    def _judge(self, first: _Described, second: _Described, pairs: Indices, copies_only: bool) -> tuple[Mask, Mask]:
+        """Whether each pair is related, or with `copies_only` one picture; and whether it is frozen."""
+        accepted, frozen = np.zeros((2, pairs.shape[1]), bool)
+        # A projection only shortens distances, so this drops no near pair.
+        near = squared_lengths(first.short[pairs[0]] - second.short[pairs[1]]) < _SHORTLIST_BY_VECTOR * self._usual
+        rings = np.ones(pairs.shape[1])
+        if first.spectra is not None and second.spectra is not None:
+            for part in blocks(len(rings), 8192):
+                correlations = best_turns(first.spectra[pairs[0, part]], second.spectra[pairs[1, part]])[0]
+                rings[part] = (1 - correlations) / self._usual_rings
+        possible = np.flatnonzero(near | (rings < _SHORTLIST_BY_RINGS))
+        for rows in (possible[part] for part in blocks(len(possible), 4096)):
+            one, other = first.images.take(pairs[0, rows]), second.images.take(pairs[1, rows])
+            distances = squared_lengths(np.asarray((one.vectors - other.vectors) / self._unit, np.float32))
+            apart = distances / self._usual
+            frozen[rows] = distances <= self._rounding
+            if one.sketches and other.sketches and not self._coarse:
+                levels = np.abs(one.sketches.pixels - other.sketches.pixels.astype(np.int16)).max(axis=(1, 2))
+                frozen[rows] |= (levels <= _FROZEN_LEVELS) & (apart < _SHORTLIST_BY_VECTOR)
+            # A turn leaves the rings alike. A crop changes them somewhat, and the vector a little.
+            alignable = (rings[rows] < _SHORTLIST_BY_RINGS) | (np.maximum(apart, rings[rows]) < _SHORTLIST_BY_VECTOR)
+            if len(left := np.flatnonzero((alignable | (apart < _RELATED_BY_VECTOR)) & ~frozen[rows])):
+                accepted[rows[left]] = self._beats_strangers(
+                    one.take(left), other.take(left), distances[left], copies_only
+                )
+        return accepted | frozen, frozen
 
-    def _judge(self, first: Images, second: Images, pairs: Indices) -> Duplicates:
-        parts = [
-            self._judge_block(first.take(pairs[0, part]), second.take(pairs[1, part]))
-            for part in blocks(pairs.shape[1], 4096)
-        ]
-        related, copies, frozen = np.hstack([np.empty((3, 0), bool), *parts])
-        return Duplicates(pairs[:, related], copies[related], frozen[related])
-
-    def _judge_block(self, first: Images, second: Images) -> Mask:
-        """For row i of both: whether they are related, copies, and frozen."""
-        distances = squared_lengths(np.asarray((first.vectors - second.vectors) / self._unit, np.float32))
-        shortlisted = near = distances < _SHORTLIST_BY_VECTOR * self._usual
-        frozen = distances <= self._rounding
-        if first.sketches and second.sketches:
-            rings = 1 - best_turns(first.sketches.ring_spectra(), second.sketches.ring_spectra())[0]
-            shortlisted = near | (rings < _SHORTLIST_BY_RINGS * self._usual_rings)
-            levels = np.abs(first.sketches.pixels[near] - second.sketches.pixels[near].astype(np.int16))
-            frozen[near] |= (levels.max(axis=(1, 2), initial=0) <= _FROZEN_LEVELS) & (not self._coarse)
-        verdicts = np.tile(frozen, (3, 1))
-        if len(rows := np.flatnonzero(shortlisted & ~frozen)):
-            verdicts[:2, rows] = self._against_strangers(first.take(rows), second.take(rows), distances[rows])
-        return verdicts
-
-    def _against_strangers(self, first: Images, second: Images, distances: Floats) -> Mask:
+    def _beats_strangers(self, first: Images, second: Images, distances: Floats, copies_only: bool) -> Mask:
         ends, count = Images.joined(first, second), len(first)
         far = nearest(self._centred(ends.vectors), self._points, self._rank + 1)[1]
         # A tight group far from everything is a rare kind of image, not a burst: hence the usual distance as a ceiling.
         apart = distances / (far[:, -1].reshape(2, -1).min(axis=0).clip(max=self._usual) + self._rounding)
         # In few dimensions close pairs are common. By chance, 5% of the images have one below this ratio.
         chance = 0.05 / (max(self._rank, 1) * self._count / len(self._points))
-        related = (apart < min(_RELATED_BY_VECTOR, chance**self._growth)) & (not self._coarse)
+        related: Mask = (apart < min(_RELATED_BY_VECTOR, chance**self._growth)) & (not self._coarse)
         if ends.sketches is None:
-            return np.stack([related, apart < min(_COPY_BY_VECTOR, (chance / self._count) ** self._growth)])
+            return apart < min(_COPY_BY_VECTOR, (chance / self._count) ** self._growth) if copies_only else related
 
-        mismatch, move = ends.sketches.align(np.arange(2 * count).reshape(2, -1))
-        close = np.flatnonzero(mismatch < _RELATED_BY_PIXELS)
-        usual = self._mismatch_with_strangers(ends.take(np.concatenate([close, close + count]))).reshape(2, -1).min(0)
-        unlike = np.ones(count)
-        unlike[close] = (mismatch[close] + _SAVING_MISMATCH) / (usual + _SAVING_MISMATCH)
+        mismatch, move, unlike = np.ones((3, count))
+        rows = np.flatnonzero(~related | copies_only)
+        mismatch[rows], move[rows] = ends.sketches.align(np.stack([rows, rows + count]))
         # Two shots of one object line up nearly as well as a warped copy does, but far worse than an unwarped one.
-        explained = mismatch < _SAVING_MISMATCH + _WARPING_MISMATCH * move.clip(max=1) ** 2
-        copies = (unlike < _COPY_BY_PIXELS) & (explained | (related & (mismatch < _WARPING_MISMATCH)))
-        return np.stack([related | (unlike < _RELATED_BY_PIXELS), copies])
+        allowed = _SAVING_MISMATCH + _WARPING_MISMATCH * np.maximum(move.clip(max=1) ** 2, related)
+        close = np.flatnonzero(mismatch < (allowed if copies_only else _RELATED_BY_PIXELS))
+        tried = np.stack([close, close + count][: 1 + copies_only])
+        usual = self._mismatch_with_strangers(ends.take(tried.ravel())).reshape(tried.shape).min(axis=0)
+        unlike[close] = (mismatch[close] + _SAVING_MISMATCH) / (usual + _SAVING_MISMATCH)
+        return np.asarray(unlike < _COPY_BY_PIXELS if copies_only else related | (unlike < _RELATED_BY_PIXELS))
 
     def _mismatch_with_strangers(self, images: Images) -> Floats:
         """Here strangers are those of a like layout, which are the likeliest to line up by chance."""
@@ -166,6 +179,14 @@ class Matcher:
         both = Images.joined(images, self._reference.take(layouts[0][:, -1])).sketches
         assert both
         return both.align(np.arange(2 * len(images)).reshape(2, -1))[0]
+
+
+def _candidates(queries: _Described, points: _Described, count: int) -> Indices:
+    found = closest(queries.short, points.short, count)
+    if queries.spectra is not None and points.spectra is not None:
+        asked, offered = (np.abs(each).reshape(len(each), -1) for each in (queries.spectra, points.spectra))
+        found = np.hstack([found, closest(asked, offered, count)])
+    return np.stack([np.repeat(np.arange(len(found)), found.shape[1]), found.ravel()])
 
 
 def linked_groups(count: int, pairs: Indices) -> Indices:

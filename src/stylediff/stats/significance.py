@@ -20,8 +20,14 @@ class Relabellings:
 
     def __init__(self, target: Floats | Mask) -> None:
         self.count, self.share_b = RELABELLINGS + 1, float(target.mean())
-        self._labels = np.tile(target.astype(np.float32), (self.count, 1))
-        np.random.default_rng(0).permuted(self._labels[1:], axis=1, out=self._labels[1:])
+        # Counting the smallest of random keys is a quicker shuffle of two sides than a permutation is.
+        keys = np.random.default_rng(0).random((self.count, len(target)), np.float32)
+        if target.dtype == bool:
+            last = int(target.sum()) - 1
+            self._labels = (keys <= np.partition(keys, last, axis=1)[:, [last]]).astype(np.float32)
+        else:
+            self._labels = target.astype(np.float32)[keys.argsort(axis=1)]
+        self._labels[0] = target
         centred = target - self.share_b
         self._variance = float(np.mean(centred**2))
         self._skew = abs(float(np.mean(centred**3))) / self._variance

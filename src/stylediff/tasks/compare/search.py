@@ -13,7 +13,7 @@ from stylediff.features.latent import LatentSpace
 from stylediff.features.space import Space
 from stylediff.grouping.copies import Copies
 from stylediff.grouping.frames import has_clear_change
-from stylediff.grouping.groups import GroupBy, Groups, find_groups
+from stylediff.grouping.groups import GroupBy, Groups, find_groups, suspect_columns
 from stylediff.search.design import Design
 from stylediff.search.testing import Sensitivity
 from stylediff.tasks.compare.differences import Difference, select_differences
@@ -46,7 +46,8 @@ class Search:
     def evidence(self) -> Evidence:
         sample, groups = self.context.sample, self.groups
         searched, independent = (len(sample.a), len(sample.b)), Design(sample.in_b, groups.numbers).unit_counts
-        return Evidence(searched, independent, groups.reasons, groups.suspects, self.by_frame)
+        suspects = suspect_columns(sample, groups) if self.differences else ()
+        return Evidence(searched, independent, groups.reasons, suspects, self.by_frame)
 
     def explained(self) -> float | None:
         """The variance of the side that the named content predicts, over what it does with the best direction left."""
