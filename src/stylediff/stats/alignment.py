@@ -76,8 +76,9 @@ class Sketches:
         warps[plain < turned] = np.eye(3)
         for blur in _BLUR_SCHEDULE:
             warps = warps @ np.linalg.inv(_step(*levels[blur], warps, shown))
-        # Without the shift, which is how two shots of one object differ.
-        move = np.linalg.norm(warps[:, :2, :2] - np.rint(warps[:, :2, :2]), axis=(1, 2)) * side / 4
+        # Turns and crops move pixels in every direction. Two shots of one object differ by a shift, or by a stretch
+        # along their stripes, which the alignment cannot pin down.
+        move = np.linalg.norm(warps[:, :2, :2] - np.rint(warps[:, :2, :2]), ord=-2, axis=(1, 2)) * side / 3
         return np.stack([_edge_mismatch(*levels[_BLUR_SCHEDULE[-1]], warps, shown), move])
 
     def _turns(self, first: Indices, second: Indices) -> Floats:

@@ -19,7 +19,7 @@ _STRANGER_RANKS = 12, 30
 _REFERENCE_ROWS, _UNPROJECTED, _SEARCH_WIDTH = 2000, 1000, 48
 # Bounds on a pair's squared distance, on its rings' mismatch and on its aligned mismatch, over its strangers'.
 _SHORTLIST_BY_VECTOR, _RELATED_BY_VECTOR, _COPY_BY_VECTOR = 0.45, 0.3, 0.2
-_SHORTLIST_BY_RINGS = 0.1
+_SHORTLIST_BY_BOTH = 0.13
 _RELATED_BY_PIXELS, _COPY_BY_PIXELS = 0.15, 0.1
 # The mismatch that a copy can have: from saving it again, and from resampling it under a warp.
 _SAVING_MISMATCH, _WARPING_MISMATCH = 0.001, 0.05
@@ -127,13 +127,13 @@ class Matcher:
         """Whether each pair is related, or with `copies_only` one picture; and whether it is frozen."""
         accepted, frozen = np.zeros((2, pairs.shape[1]), bool)
         # A projection only shortens distances, so this drops no near pair.
-        near = squared_lengths(first.short[pairs[0]] - second.short[pairs[1]]) < _SHORTLIST_BY_VECTOR * self._usual
+        least = squared_lengths(first.short[pairs[0]] - second.short[pairs[1]]) / self._usual
         rings = np.ones(pairs.shape[1])
         if first.spectra is not None and second.spectra is not None:
             for part in blocks(len(rings), 8192):
                 correlations = best_turns(first.spectra[pairs[0, part]], second.spectra[pairs[1, part]])[0]
                 rings[part] = (1 - correlations) / self._usual_rings
-        possible = np.flatnonzero(near | (rings < _SHORTLIST_BY_RINGS))
+        possible = np.flatnonzero((least < _SHORTLIST_BY_VECTOR) | _may_align(least, rings))
         for rows in (possible[part] for part in blocks(len(possible), 4096)):
             one, other = first.images.take(pairs[0, rows]), second.images.take(pairs[1, rows])
             distances = squared_lengths(np.asarray((one.vectors - other.vectors) / self._unit, np.float32))
@@ -142,9 +142,9 @@ class Matcher:
             if one.sketches and other.sketches and not self._coarse:
                 levels = np.abs(one.sketches.pixels - other.sketches.pixels.astype(np.int16)).max(axis=(1, 2))
                 frozen[rows] |= (levels <= _FROZEN_LEVELS) & (apart < _SHORTLIST_BY_VECTOR)
-            # A turn leaves the rings alike. A crop changes them somewhat, and the vector a little.
-            alignable = (rings[rows] < _SHORTLIST_BY_RINGS) | (np.maximum(apart, rings[rows]) < _SHORTLIST_BY_VECTOR)
-            if len(left := np.flatnonzero((alignable | (apart < _RELATED_BY_VECTOR)) & ~frozen[rows])):
+            if len(
+                left := np.flatnonzero((_may_align(apart, rings[rows]) | (apart < _RELATED_BY_VECTOR)) & ~frozen[rows])
+            ):
                 accepted[rows[left]] = self._beats_strangers(
                     one.take(left), other.take(left), distances[left], copies_only
                 )
@@ -165,7 +165,9 @@ class Matcher:
         rows = np.flatnonzero(~related | copies_only)
         mismatch[rows], move[rows] = ends.sketches.align(np.stack([rows, rows + count]))
         # Two shots of one object line up nearly as well as a warped copy does, but far worse than an unwarped one.
-        allowed = _SAVING_MISMATCH + _WARPING_MISMATCH * np.maximum(move.clip(max=1) ** 2, related)
+        allowed = _SAVING_MISMATCH + _WARPING_MISMATCH * np.maximum(
+            move.clip(max=1) ** 2, related & (apart < _COPY_BY_VECTOR)
+        )
         close = np.flatnonzero(mismatch < (allowed if copies_only else _RELATED_BY_PIXELS))
         tried = np.stack([close, close + count][: 1 + copies_only])
         usual = self._mismatch_with_strangers(ends.take(tried.ravel())).reshape(tried.shape).min(axis=0)
@@ -179,6 +181,11 @@ class Matcher:
         both = Images.joined(images, self._reference.take(layouts[0][:, -1])).sketches
         assert both
         return both.align(np.arange(2 * len(images)).reshape(2, -1))[0]
+
+
+def _may_align(apart: Floats, rings: Floats) -> Mask:
+    """A turn leaves the rings alike, however far it moves the vector. A crop changes both somewhat."""
+    return np.asarray(apart.clip(max=2) * rings < _SHORTLIST_BY_BOTH)
 
 
 def _candidates(queries: _Described, points: _Described, count: int) -> Indices:
