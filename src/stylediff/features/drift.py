@@ -37,7 +37,7 @@ class Drift:
         above = (scores - np.quantile(scores, BULK, axis=0)).clip(0)
         raised = scores + above * (self._stretches[self._in_b.astype(np.intp), None] - 1)
         doubted = np.where(self._in_b[:, None] == (signs > 0), scores - self.allowance, raised)
-        return np.asarray(signs * z_scores(doubted) > LEAST_Z)
+        return np.asarray(signs * z_scores(doubted) > np.where(presence.clustered[which] | (not self._look), *LEAST_Z))
 
     def _levelled(self, scores: Floats) -> Floats:
         """A look moves the images that lack a thing as much as those that have it. This takes that move out."""

@@ -37,7 +37,7 @@ class LatentSpace:
         weights = (by_unit - np.partition(by_unit.T, -_FEEDBACK_UNITS - 1)[:, -_FEEDBACK_UNITS - 1]).clip(0)
         images, centres = unit_rows(self._images), unit_rows(self.units)
         own = np.einsum("ij,ij->i", images, centres[units])[:, None] * weights[units]
-        return standardized(scores + standardized(images @ (centres.T @ weights) - own))
+        return standardized(scores + 2 * standardized(images @ (centres.T @ weights) - own))
 
     def separator(self, targets: Floats) -> tuple[Floats, Floats]:
         """The direction that best predicts `targets`, one per unit; and scores that leave out each image's own unit."""

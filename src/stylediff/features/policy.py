@@ -19,13 +19,15 @@ LOOK_TOPICS = RESTATING_TOPICS | {"light", "material", "overlays", "style", "vie
 SEPARATING = 0.88
 # A phrase names a look if it is in this much more of one set than of the other. natural_pairs.py
 LOOK_GAP = 0.6
-# A phrase must still differ, by LEAST_Z, after giving up this many times the drift of unrelated ones. absent_phrases
-DRIFT_ALLOWANCE, LEAST_Z = 2.0, 2.5
+# A phrase must still differ after giving up this many times the drift of unrelated ones. absent_phrases.py
+DRIFT_ALLOWANCE = 2.0
+# It must do so by this many standard errors; by more if it has no clusters and there is a look. natural_pairs.py
+LEAST_Z = 2.5, 4.0
 # Under a look, the level of a side's images that lack a phrase is read at this quantile. natural_pairs.py
 BULK = 0.2
 # A share is given only if at most this part of each set is too near the cut to call. natural_pairs.py
 MOST_DOUBTFUL = 0.2
-# How far re-encoding can move the images' mean, squared, as a part of their variance. file_effects.py
-SLIGHT_MOVE = 0.1
+# How much further re-encoding can put an image from its neighbours in the other set. file_effects.py
+SLIGHT_MOVE = 0.15
 # Below this JPEG quality it can move them further. file_effects.py
 VISIBLE_QUALITY = 70

@@ -8,7 +8,8 @@ import numpy as np
 from stylediff.base.arrays import Floats, Indices, random_rows
 from stylediff.data.items import Table
 from stylediff.embedding.sample import Sample
-from stylediff.stats.neighbours import nearest
+from stylediff.stats.duplicates import linked_groups
+from stylediff.stats.neighbours import nearest, squared_lengths
 from stylediff.stats.serial import dependence_range, serial_blocks
 
 # A set this short cannot show its own dependence.
@@ -23,13 +24,15 @@ def frame_groups(sample: Sample, duplicates: Indices) -> Indices | None:
     orders, series = zip(*(_in_order(side.table) for side in (sample.a, sample.b)), strict=True)
     rows = orders[0], orders[1] + len(sample.a)
     vectors = [sample.centred[each] for each in rows]
-    reaches = [_reach(vectors[side], series[side], duplicates[rows[side]]) for side in (0, 1)]
+    reaches = [dependence_range(*side) for side in zip(vectors, series, strict=True)]
     if max(reaches) == 1:
         return None
     groups = duplicates.copy()
     for side in 0, 1:
         if (reach := reaches[side] if len(rows[side]) > _SHORT else max(reaches)) > 1:
-            groups[rows[side]] = serial_blocks(vectors[side], series[side], 0.75 * reach) + (side + 1) * len(sample)
+            blocks = _bursts(vectors[side], series[side], duplicates[rows[side]])
+            blocks = serial_blocks(vectors[side], series[side], 0.75 * reach) if blocks is None else blocks
+            groups[rows[side]] = blocks + (side + 1) * (len(sample) + 1)
     return groups
 
 
@@ -59,12 +62,15 @@ def has_clear_change(sample: Sample) -> bool:
     return is_new(a, b) or is_new(b, a)
 
 
-def _reach(vectors: Floats, series: Indices, duplicates: Indices) -> float:
-    """How far the dependence goes, unless small bursts of near-duplicates are all of it."""
-    distinct = np.sort(np.unique(duplicates, return_index=True)[1])
-    in_small_bursts = np.bincount(duplicates).max() * 8 <= len(duplicates)
-    rows = distinct if in_small_bursts and dependence_range(vectors[distinct], series[distinct]) == 1 else slice(None)
-    return dependence_range(vectors[rows], series[rows])
+def _bursts(vectors: Floats, series: Indices, duplicates: Indices) -> Indices | None:
+    """The groups of near-duplicates, with their fragments joined, if those are small and all of the dependence."""
+    _, distinct, numbers = np.unique(duplicates, return_index=True, return_inverse=True)
+    distinct.sort()
+    if np.bincount(numbers).max() * 8 > len(numbers) or dependence_range(vectors[distinct], series[distinct]) > 1:
+        return None
+    steps = squared_lengths(np.diff(vectors[distinct], axis=0))
+    fragments = np.flatnonzero(steps < np.median(steps) / 2)
+    return linked_groups(len(distinct), numbers[np.stack([distinct[fragments], distinct[fragments + 1]])])[numbers]
 
 
 def _in_order(table: Table) -> tuple[Indices, Indices]:

@@ -62,8 +62,8 @@ class Sketches:
         black = (self.pixels[pairs] <= 1).sum(axis=(2, 3))
         first, second = np.where(black[0] < black[1], pairs[::-1], pairs)
         side = self.pixels.shape[1]
-        shown = _blurred(self.pixels[first] <= 1, 2).reshape(len(first), -1)[:, _disc(side)] < 0.05
-        shown[shown.mean(axis=1) < 2 * _LEAST_OVERLAP] = True
+        shown = _blurred(self.pixels[first] <= 1, 3).reshape(len(first), -1)[:, _disc(side)] < 0.01
+        shown[shown.mean(axis=1) < 1.5 * _LEAST_OVERLAP] = True
         levels = {
             blur: (_blurred(self.pixels[first], blur), _blurred(self.pixels[second], blur))
             for blur in {*_BLUR_SCHEDULE}
@@ -110,7 +110,7 @@ def _extents(aspects: Floats) -> Floats:
 @lru_cache(maxsize=64)
 def _ring_transform(side: int, aspect: float) -> Floats:
     """[pixels, real and imaginary parts of the spectra]: sampling and the Fourier series are one linear map."""
-    radii, angles = (np.arange(_RINGS) + 1) / (_RINGS + 0.7), np.linspace(0, 2 * np.pi, _ANGLES, endpoint=False)
+    radii, angles = (np.arange(_RINGS) + 1) / (_RINGS + 1.3), np.linspace(0, 2 * np.pi, _ANGLES, endpoint=False)
     centres = (2 * np.arange(side) + 1) / side - 1
     along_x, along_y = (
         np.exp(-np.square((centres * extent - np.outer(radii, wave(angles))[..., None]) / 0.11))

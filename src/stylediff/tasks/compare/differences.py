@@ -8,6 +8,7 @@ import numpy as np
 from stylediff.base.arrays import Floats, Mask, standardized
 from stylediff.features.family import Context, Role
 from stylediff.features.policy import PREFERENCES
+from stylediff.search.design import Design
 from stylediff.search.selection import forward_selection
 from stylediff.stats.adjusted import Adjusted
 from stylediff.tasks.compare.look import is_fine_detail, is_slight, look_names
@@ -75,8 +76,20 @@ def select_differences(signals: Sequence[Signal], context: Context, first: Colle
         same_side = more_in_b[step.folded] == more_in_b[step.chosen]
         alike, opposite = (tuple(signals[row] for row in step.folded[side]) for side in (same_side, ~same_side))
         look = bool(leads[step.chosen])
-        differences.append(Difference(signals[step.chosen], bool(more_in_b[step.chosen]), look, alike, opposite))
+        difference = Difference(signals[step.chosen], bool(more_in_b[step.chosen]), look, alike, opposite)
+        renamable = difference.signal.shape == "rare" and difference.signal.name.lower() not in first
+        differences.append(_best_named(difference, design) if renamable else difference)
     return sorted(differences, key=lambda difference: _lateness(difference, slight))
+
+
+def _best_named(mode: Difference, design: Design) -> Difference:
+    """Many phrases pick out the same few images. This takes the one on which those images score highest."""
+    phrases = [each for each in (mode.signal, *mode.alike) if each.role == "phrase"]
+    if not phrases or mode.signal.family.kind == "file" or mode.signal.role == "axis":
+        return mode
+    members = np.square(features_of([mode.signal], design)[:, 0])
+    best = max(phrases, key=lambda each: float(members @ design.by_unit(each.family.scores[:, each.column])))
+    return replace(mode, signal=best, alike=tuple(each for each in (mode.signal, *mode.alike) if each is not best))
 
 
 def with_companions(differences: Sequence[Difference], context: Context) -> list[Difference]:
@@ -98,10 +111,10 @@ def with_companions(differences: Sequence[Difference], context: Context) -> list
 
 
 def _lateness(difference: Difference, slight: bool) -> int:
-    """A look comes first, then what the pictures show, and then encoding with what it could be behind."""
+    """A visible look comes first, then what the pictures show, and then encoding with what it could be behind."""
     signal = difference.signal
-    return (
-        0
-        if difference.look
-        else 1 + (signal.role == "encoding" or is_fine_detail(signal) or (signal.role == "unnamed" and slight))
-    )
+    if signal.role == "encoding":
+        return 2
+    if difference.look:
+        return 0
+    return 2 if is_fine_detail(signal) or (signal.role == "unnamed" and slight) else 1

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylediff.base.arrays import Mask
+from stylediff.base.arrays import Mask, random_rows
 from stylediff.embedding.sample import Sample
 from stylediff.features.family import Context
 from stylediff.features.file_properties import FINE_DETAIL
 from stylediff.features.latent import LatentSpace
-from stylediff.features.policy import PREFERENCES, SEPARATING, SLIGHT_MOVE, VISIBLE_QUALITY
+from stylediff.features.policy import BULK, PREFERENCES, SEPARATING, SLIGHT_MOVE, VISIBLE_QUALITY
 from stylediff.search.design import Design
+from stylediff.stats.neighbours import nearest
 from stylediff.stats.proportions import area_under_curve
 from stylediff.tasks.compare.signals import Signal
+
+# Nearer neighbours may be duplicates.
+_COUNTERPART = 5
 
 
 def has_look(latent: LatentSpace, design: Design) -> bool:
@@ -21,10 +25,14 @@ def has_look(latent: LatentSpace, design: Design) -> bool:
 
 
 def is_slight(sample: Sample) -> bool:
-    """Whether the sets' means are no further apart than saving the same pictures in another way would put them."""
-    a, b = sample.split(sample.centred)
-    variance = np.einsum("ij,ij", sample.within_sides, sample.within_sides) / len(sample)
-    return bool(np.square(a.mean(axis=0) - b.mean(axis=0)).sum() < SLIGHT_MOVE * variance)
+    """Whether images that have counterparts are no further from them than saving them in another way would put them."""
+    a, b = (
+        side[random_rows(len(side), min(300, len(sample.a), len(sample.b)))] for side in sample.split(sample.centred)
+    )
+    if len(a) <= _COUNTERPART:
+        return False
+    within, across = (np.quantile(nearest(b, points, _COUNTERPART)[1][:, -1], BULK) for points in (b, a))
+    return bool(across - within < SLIGHT_MOVE * within)
 
 
 def look_names(signals: Sequence[Signal], context: Context, slight: bool) -> Mask:
@@ -54,7 +62,8 @@ def _is_coarse(name: str, sample: Sample) -> bool:
     """Whether a side's images lose enough in this way for the encoder to see it."""
     assert sample.properties is not None and sample.a.encoder is not None
     sides = sample.split(sample.properties)
-    if name == "JPEG compression":
-        return any(np.median(side["jpeg_quality"]) < VISIBLE_QUALITY for side in sides)
     shortest = min(np.median(np.minimum(side["width"], side["height"])) for side in sides)
-    return name == "frame size" and bool(shortest < (sample.a.encoder.pixels or 0))
+    enlarged = bool(shortest < (sample.a.encoder.pixels or 0))
+    if name == "JPEG compression":
+        return enlarged or any(np.median(side["jpeg_quality"]) < VISIBLE_QUALITY for side in sides)
+    return name == "frame size" and enlarged

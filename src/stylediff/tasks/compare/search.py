@@ -19,7 +19,7 @@ from stylediff.search.testing import Sensitivity
 from stylediff.tasks.compare.differences import Difference, select_differences
 from stylediff.tasks.compare.look import has_look
 from stylediff.tasks.compare.results import Evidence
-from stylediff.tasks.compare.signals import Signals, features_of, find_signals
+from stylediff.tasks.compare.signals import Signals, features_of, find_signals, standing_out
 
 # "Same" would mean little from sets that could miss an attribute in 90% of one and 10% of the other.
 _WIDEST_GAP_MISSED = 0.8
@@ -75,7 +75,8 @@ def search_sets(
     latent = LatentSpace(sample, design)
     context = Context(sample, design, space, latent, look=space.axes_are_phrases and has_look(latent, design))
     signals = find_signals(context, only_asked)
-    return Search(context, copies, groups, signals, select_differences(signals.significant, context, first), by_frame)
+    significant = standing_out(signals.significant, sample) if by_frame else signals.significant
+    return Search(context, copies, groups, signals, select_differences(significant, context, first), by_frame)
 
 
 def _design(sample: Sample, groups: Groups) -> tuple[Design, bool]:

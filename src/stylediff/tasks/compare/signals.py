@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylediff.base.arrays import Floats
+from stylediff.embedding.sample import Sample
 from stylediff.features.directions import UNNAMED, long_end, side_direction
 from stylediff.features.families import FAMILIES
 from stylediff.features.family import Context, Family, Role
@@ -89,6 +90,22 @@ def find_signals(context: Context, only_asked: bool) -> Signals:
     if test.any_direction_p <= LEVEL:
         significant.append(Signal(side_direction(context), plain_pattern(0, "shift"), test.any_direction_p))
     return Signals(families, significant, asked, test.sensitivity(context.design))
+
+
+def standing_out(signals: list[Signal], sample: Sample) -> list[Signal]:
+    """Those on which a tenth of one set lies far outside the other's range, or failing any, all of them.
+
+    Frame by frame, every slow drift of a recording is significant too.
+    """
+
+    def stands_out(scores: Floats, others: Floats) -> bool:
+        low, high = np.quantile(others, [0.05, 0.95])
+        return bool(np.mean((scores < 2 * low - high) | (scores > 2 * high - low)) > 0.1)
+
+    sides = (sample.split(signal.family.scores[:, signal.column]) for signal in signals)
+    return [
+        each for each, (a, b) in zip(signals, sides, strict=True) if stands_out(a, b) or stands_out(b, a)
+    ] or signals
 
 
 def features_of(signals: Sequence[Signal], design: Design) -> Floats:
