@@ -125,6 +125,6 @@ def _rare(columns: Columns, design: Design) -> Patterns:
 
     limit = round(_RARE_PATTERNS * columns.prior)
     best: Patterns = patterns.ravel()[np.argsort(-promise.ravel())[: min(limit, np.count_nonzero(promise))]]
-    weights = 1 / (np.arange(len(best)) + 20)
+    weights = 1 / (np.arange(len(best)) + 100)
     best["log_prior"] = np.log(_SHAPE_PRIORS["rare"] * weights / weights.sum())
     return best
