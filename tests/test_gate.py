@@ -129,6 +129,12 @@ def test_overlap_leads_and_can_gate(run, day, more_day, tmp_path):
     assert run("compare", day, leaked).returncode == 0
 
 
+def test_every_images_score_gives_the_shares(day, night):
+    for finding in stylediff.compare(day, night).findings:
+        counted = [finding.profile.counts(scores).mean() for scores in (finding.profile.a, finding.profile.b)]
+        assert not finding.share_a or counted == [finding.share_a.value, finding.share_b.value]
+
+
 def test_a_result_can_be_stored_whole(day, night):
     for result in stylediff.compare(day, night), stylediff.select(day, night, 5):
         assert pickle.loads(pickle.dumps(result)).to_html() == result.to_html()

@@ -146,7 +146,8 @@ def test_dinov2_follows_its_convention(tmp_path, published):
     inputs = transformers.AutoImageProcessor.from_pretrained(name, **convention)(PICTURES, return_tensors="pt")
     with torch.inference_mode():
         tokens = transformers.AutoModel.from_pretrained(name)(**inputs).last_hidden_state
-    np.testing.assert_allclose(result.real.vectors, tokens[:, 0], atol=1e-4)
+    embedded = stylediff.embed(PICTURES, space="dinov2:small", model=None if published else name)
+    np.testing.assert_allclose(embedded.vectors, tokens[:, 0], atol=1e-4)
     assert result.features.distance == "FD-DINOv2"
 
 

@@ -1,5 +1,7 @@
 """Families of directions in the encoder's space that are not phrases."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from stylediff.base.arrays import Floats
@@ -29,7 +31,9 @@ def unnamed_directions(context: Context) -> Family:
 
 def side_direction(context: Context) -> Family:
     """The direction between the sides. It is chosen with them, so only the test of any direction can vouch for it."""
-    return _unnamed(context, *context.latent.between_sides)
+    family = _unnamed(context, *context.latent.between_sides)
+    # It is the sum of all the differences, so chosen early it would take their place.
+    return family if context.look else replace(family, preference=PREFERENCES["last"] / 2)
 
 
 def long_end(scores: Floats) -> Floats:

@@ -54,7 +54,7 @@ def claim(finding: Finding) -> str:
     if finding.kind == "health":
         return f"{more} has more {finding.name}: {larger} of its files, against {smaller} in {other}."
     if finding.poor_match:
-        return f"No image of either set clearly shows {name}."
+        return f"Hardly any image of either set shows {name}."
     if finding.p_value is not None and not finding.significant:
         return f"No significant difference in {name}."
     if finding.shape == "degree":

@@ -23,13 +23,14 @@ def effective_trials(counted: Mask, groups: Indices) -> float:
 
 def excess_p_value(count: int, total: int, other_count: int, other_total: int) -> float:
     """Fisher's exact test, one-sided: that `count` of `total` is a larger share than the other's."""
-    from scipy.special import gammaln, logsumexp
+    from scipy.special import gammaln
 
     both = count + other_count
     counts = np.arange(max(0, both - other_total), min(total, both) + 1)
     cells = counts, total - counts, both - counts, other_total - both + counts
-    log_chances = -sum(gammaln(cell + 1) for cell in cells)
-    return float(np.exp(logsumexp(np.asarray(log_chances)[counts >= count]) - logsumexp(log_chances)))
+    log_chances = -gammaln(np.array(cells) + 1).sum(axis=0)
+    chances = np.exp(log_chances - log_chances.max())
+    return float(chances[counts >= count].sum() / chances.sum())
 
 
 def area_under_curve(scores: Floats, positive: Mask) -> float:

@@ -54,7 +54,7 @@ def measure(difference: Difference, context: Context, normalize: bool = True) ->
         or contradicts
         or any(np.mean(np.abs(values[side] - threshold) < doubt) > MOST_DOUBTFUL for side in sides)
     )
-    shares = (NO_SHARE, NO_SHARE) if presence and unsure else (in_a, in_b)
+    shares = (NO_SHARE, NO_SHARE) if presence and unsure and not presence.nowhere[column] else (in_a, in_b)
 
     direction = end * family.axes.directions_of(np.array([column]))[0] if family.axes else None
     above, below = (threshold, None) if middle is None else (middle + threshold, middle - threshold)

@@ -46,6 +46,10 @@ class ImageSet:
     def name(self) -> str:
         return self.table.name
 
+    @property
+    def paths(self) -> list[str]:
+        return list(map(self.table.name_of, range(len(self))))
+
 
 @dataclass(frozen=True)
 class Share:
