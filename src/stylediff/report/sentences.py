@@ -70,8 +70,7 @@ def claim(finding: Finding) -> str:
     if finding.named:
         return f"{more} has more {name}: {shares}."
     if finding.look:
-        measured = f" They differ in {measurements(finding, 1)}." if finding.measured else ""
-        return f"The two sets have different looks, which no phrase describes.{measured}"
+        return "The two sets have different looks, which no phrase describes. Compare the pictures."
     return f"{more} has more of a kind of image that no phrase describes: {shares}."
 
 
@@ -92,8 +91,8 @@ def remarks(finding: Finding) -> list[str]:
     return said
 
 
-def measurements(finding: Finding, at_most: int | None = None) -> str:
-    return ", ".join(f"{each.name} ({each.a} against {each.b})" for each in finding.measured[:at_most])
+def measurements(finding: Finding) -> str:
+    return ", ".join(f"{each.name} ({each.a} against {each.b})" for each in finding.measured)
 
 
 def diff_headline(diff: Diff) -> str:
