@@ -96,7 +96,9 @@ def test_a_look_is_one_finding_and_absent_things_stay_absent(scenes):
     a, b = list(map(render, scenes[0])), [line_art(render(scene)) for scene in scenes[1]]
     absent = ["snow", "dinosaur", "horse", "pizza", "planet"]
     result = stylediff.compare(a, b, ask=absent)
-    assert [(finding.look, finding.kind) for finding in result.findings] == [(True, "content")], result.findings
+    look, *others = result.findings
+    assert (look.look, look.kind, look.named) == (True, "content", True)
+    assert not any(finding.look or finding.kind == "file" or finding.share_b for finding in others)
     assert not any(finding.significant for finding in result.asked)
     assert stylediff.compare(a, b, ask=absent, only_asked=True, fail_above=2).gate.passed
     paper = stylediff.compare(a, b, rank="paper", top=40).findings

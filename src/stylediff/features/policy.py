@@ -25,6 +25,8 @@ DRIFT_ALLOWANCE = 2.0
 LEAST_Z = 2.5, 4.0
 # Under a look, the level of a side's images that lack a phrase is read at this quantile. natural_pairs.py
 BULK = 0.2
+# A folded phrase is mentioned only if it fits its images this well, as a part of a good match. The demo's report
+RELATED_FIT = 0.65
 # A share is given only if at most this part of each set is too near the cut to call. natural_pairs.py
 MOST_DOUBTFUL = 0.2
 # How much further re-encoding can put an image from its neighbours in the other set. file_effects.py

@@ -26,7 +26,7 @@ class Presence:
     """
 
     def __init__(self, scores: Floats, matches: Floats, limits: Calibration) -> None:
-        self.scores, self._matches, self._limits = scores, matches, limits
+        self.scores, self._matches, self.limits = scores, matches, limits
         self._ordered = np.sort(scores.T.copy())
         self.mixture = mixture = fit_mixture(self._ordered)
         apart = (mixture.separation > limits.two_clusters) & (mixture.low < limits.present_score)
@@ -56,7 +56,7 @@ class Presence:
         if self.countable[which]:
             return float(self.mixture.cut[which]), _DOUBT * float(self.mixture.width[which])
         if self.nowhere[which]:
-            return max(self._limits.present_score, float(self._ordered[which, -1])), _DOUBT * float(
+            return max(self.limits.present_score, float(self._ordered[which, -1])), _DOUBT * float(
                 self.mixture.width[which]
             )
         return None
@@ -67,4 +67,4 @@ class Presence:
         return np.where(self.clustered[which], mixture.posterior(scores), scores)
 
     def _are_present(self, scores: Floats, matches: Floats) -> Mask:
-        return (scores > self._limits.present_score) & (matches > self._limits.present_match)
+        return (scores > self.limits.present_score) & (matches > self.limits.present_match)

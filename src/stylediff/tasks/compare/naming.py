@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from stylediff.features.family import Context
+from stylediff.features.policy import RELATED_FIT
 from stylediff.tasks.compare.attributes import Attribute
 from stylediff.tasks.compare.examples import pick_examples
 from stylediff.tasks.compare.results import Finding, Measurement, Shape
@@ -57,6 +58,9 @@ def _names(folded: Sequence[Signal], chosen: Signal) -> tuple[str, ...]:
     shown = (
         signal.name
         for signal in folded
-        if signal.credible and signal.family.presence and signal.family.presence.countable[signal.column]
+        if signal.credible
+        and (presence := signal.family.presence)
+        and presence.countable[signal.column]
+        and presence.fit[signal.column] > RELATED_FIT * presence.limits.good_match
     )
     return tuple(name for name in dict.fromkeys(shown) if name != chosen.name)
