@@ -9,11 +9,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 _EXPORTS = {
-    "api.comparison": ["compare", "embed", "select"],
+    "api.comparison": ["compare"],
+    "api.selection": ["select"],
     "api.generation": ["Generated", "convert", "generate"],
     "api.results": ["Comparison", "Metrics", "Selection", "Sweep"],
     "api.scoring": ["metrics", "statistics", "sweep"],
     "api.training": ["Trained", "train"],
+    "api.vectors": ["embed"],
     "base.errors": ["StyleDiffError"],
     "embedding.embedded": ["Embedding"],
     "tasks.compare.results": ["Finding"],
@@ -25,8 +27,6 @@ _EXPORTS = {
 
 if TYPE_CHECKING:
     from stylediff.api.comparison import compare as compare
-    from stylediff.api.comparison import embed as embed
-    from stylediff.api.comparison import select as select
     from stylediff.api.generation import Generated as Generated
     from stylediff.api.generation import convert as convert
     from stylediff.api.generation import generate as generate
@@ -37,8 +37,10 @@ if TYPE_CHECKING:
     from stylediff.api.scoring import metrics as metrics
     from stylediff.api.scoring import statistics as statistics
     from stylediff.api.scoring import sweep as sweep
+    from stylediff.api.selection import select as select
     from stylediff.api.training import Trained as Trained
     from stylediff.api.training import train as train
+    from stylediff.api.vectors import embed as embed
     from stylediff.base.errors import StyleDiffError as StyleDiffError
     from stylediff.embedding.embedded import Embedding as Embedding
     from stylediff.stats.frechet import frechet_distance as frechet_distance

@@ -18,7 +18,7 @@ from stylediff.search.design import Design
 from stylediff.search.patterns import Columns, Patterns
 from stylediff.stats.proportions import area_under_curve
 
-Kind = Literal["content", "file", "health"]
+Kind = Literal["content", "file", "health", "label", "column"]
 Role = Literal["phrase", "asked", "axis", "unnamed", "pixel", "encoding"]
 
 

@@ -82,6 +82,7 @@ def finding_data(finding: Finding) -> dict[str, Any]:
     plain = {item.name: getattr(finding, item.name) for item in fields(finding) if item.repr}
     return {
         **{name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()},
+        "within": finding.within,
         "share_a": asdict(finding.share_a) if finding.share_a else None,
         "share_b": asdict(finding.share_b) if finding.share_b else None,
         "threshold": finding.profile.above if finding.share_a else None,

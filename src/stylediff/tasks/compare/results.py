@@ -113,6 +113,7 @@ class Finding:
     """One difference: `more_in` has more of `name`, or for a change of spread is the wider side.
 
     In `traversals` its axis moves alone. Where that shows little, in `traversals_together` the others follow it.
+    `within` is the class or stratum that it holds in, if it holds in one alone.
     """
 
     name: str
@@ -135,6 +136,7 @@ class Finding:
     typical: tuple[str, str] | None = None
     measured: tuple[Measurement, ...] = ()
     goes_with: str | None = None
+    within: str | None = None
     traversals: Sequences = field(default=(), repr=False, compare=False)
     traversals_together: Sequences = field(default=(), repr=False, compare=False)
 

@@ -1,0 +1,73 @@
+"""select."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from stylediff.api.options import (
+    SOURCES,
+    Argument,
+    DetailName,
+    Grouping,
+    Normalize,
+    Option,
+    Pca,
+    SampleSize,
+    Scheduler,
+    SiglipWeights,
+    SpaceName,
+    Threads,
+    TimeLimit,
+)
+from stylediff.api.spaces import space_of
+from stylediff.base.files import PathLike
+
+if TYPE_CHECKING:
+    from stylediff.api.results import Selection
+    from stylediff.embedding.load import Source
+
+
+def select(
+    dev: Annotated["Source", Argument("DEV", f"The set that you have: {SOURCES}")],
+    real: Annotated["Source", Argument("REAL", "The set to pick from.")],
+    k: Annotated[int, Option("N", "How many images to pick.")],
+    *,
+    method: Annotated[str, Option("M", "auto, endpoint, pwc, lof, kcenter, fid-greedy or random.")] = "auto",
+    finding: Annotated[str | None, Option("NAME", "Pick for this finding or phrase only.")] = None,
+    space: SpaceName = None,
+    pca: Pca = False,
+    normalize: Normalize = True,
+    group_by: Grouping = None,
+    sample: SampleSize = None,
+    copy_to: Annotated[PathLike | None, Option("DIR", "Copy the picks here. Overwrites nothing.")] = None,
+    out: Annotated[PathLike | None, Option("DIR", "Write a report, JSON and CSV here.")] = None,
+    detail: DetailName = None,
+    model: SiglipWeights = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+    scheduler: Scheduler = None,
+) -> "Selection":
+    """Pick the k real images that best supply what the development set lacks.
+
+    The sets are as for `compare`, and the options are those of `stylediff select`.
+    """
+    from stylediff.api.results import Selection
+    from stylediff.embedding.load import embed_opened, expected_shape, open_source, table_of
+    from stylediff.embedding.run import EmbedOptions
+    from stylediff.encoders.spec import parse_spec
+    from stylediff.features.terms import checked_phrases
+    from stylediff.grouping.groups import check_grouping
+    from stylediff.report import saving
+    from stylediff.tasks.select.cover import Request, cover
+
+    phrases = checked_phrases([finding] if finding else [])
+    request = Request(k, method, finding, normalize, group_by)
+    opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
+    request.check(*expected_shape(opened, sample))
+    check_grouping(list(map(table_of, opened)), group_by)
+    saving.require_ours(out, Selection.files)
+    spec = parse_spec(space, weights=model, detail=detail)
+    have, wanted = embed_opened(opened, spec, EmbedOptions(sample, time_limit, threads, scheduler))
+    phrases = phrases if have.encoder and have.encoder.family == "siglip" else []
+    result = Selection(**vars(cover(have, wanted, space_of(have, wanted, spec, pca, phrases), request)))
+    if copy_to is not None:
+        result.copy_to(copy_to)
+    return result.saved_in(out)
