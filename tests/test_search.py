@@ -12,6 +12,7 @@ from stylediff.search.selection import forward_selection
 from stylediff.search.testing import run_test
 from stylediff.stats.adjusted import Adjusted
 from stylediff.stats.proportions import area_under_curve
+from stylediff.stats.significance import LEVEL, Null
 from stylediff.tasks.compare import signals
 
 SIDES = np.arange(800) >= 400
@@ -78,3 +79,12 @@ def test_a_new_family_is_one_function(monkeypatch):
     monkeypatch.setattr(signals, "FAMILIES", [*signals.FAMILIES, length])
     a, b = np.random.default_rng(0).normal(size=(2, 200, 100))
     assert stylediff.compare(a, 1.1 * b).findings[0].name == "length"
+
+
+@pytest.mark.parametrize("share", [0.25, 0.001])
+def test_a_share_of_the_level_raises_the_bar_as_far_as_the_p_values(share):
+    totals = np.random.default_rng(0).exponential(size=999)
+    whole, part = Null(totals), Null(totals, share)
+    assert part.p_values(totals) == pytest.approx((whole.p_values(totals) / share).clip(max=1))
+    below, above = part.p_values(part.critical + np.array([-0.01, 0.01]))
+    assert below > LEVEL >= above

@@ -19,7 +19,8 @@ from stylediff.search.patterns import Columns, Patterns
 from stylediff.stats.proportions import area_under_curve
 
 Kind = Literal["content", "file", "health", "label", "column"]
-Role = Literal["phrase", "asked", "axis", "unnamed", "pixel", "encoding"]
+Role = Literal["phrase", "asked", "axis", "unnamed", "pixel", "encoding", "label", "column"]
+_KINDS: dict[Role, Kind] = {"pixel": "file", "encoding": "file", "label": "label", "column": "column"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Family:
 
     @property
     def kind(self) -> Kind:
-        return "file" if self.role in {"pixel", "encoding"} else "content"
+        return _KINDS.get(self.role, "content")
 
     def scores_of(self, column: int, images: Embedding) -> Floats:
         """Of images that need not be in the sample."""

@@ -45,12 +45,19 @@ def share_text(share: Share) -> str:
 
 
 def claim(finding: Finding) -> str:
+    said = _claim(finding)
+    return said if finding.within is None else f"Within {quoted([finding.within])}: {said}"
+
+
+def _claim(finding: Finding) -> str:
     def more_side_first(of_a: str, of_b: str) -> tuple[str, str]:
         return (of_b, of_a) if finding.more_in == "b" else (of_a, of_b)
 
     (more, other), name = more_side_first("A", "B"), quoted([finding.name])
     larger, smaller = more_side_first(share_text(finding.share_a), share_text(finding.share_b))
-    shares = f"about {larger} of its images, against {smaller} in {other}"
+    # Labels and columns are counted, and the rest is estimated.
+    recorded = finding.kind in {"label", "column"}
+    shares = f"{'' if recorded else 'about '}{larger} of its images, against {smaller} in {other}"
     if finding.kind == "health":
         return f"{more} has more {finding.name}: {larger} of its files, against {smaller} in {other}."
     if finding.poor_match:
@@ -66,7 +73,10 @@ def claim(finding: Finding) -> str:
         )
     if finding.typical:
         high, low = more_side_first(*finding.typical)
-        return f"The sets differ in {finding.name}: typically {high} in {more}, against {low} in {other}."
+        subject = name if recorded else finding.name
+        return f"The sets differ in {subject}: typically {high} in {more}, against {low} in {other}."
+    if recorded:
+        return f"{more} has more images with {name}: {larger}, against {smaller} in {other}."
     if finding.named:
         return f"{more} has more {name}: {shares}."
     if finding.look:

@@ -46,6 +46,7 @@ def table_of(left: list[str], right: list[str], rows: list[list[str]]) -> Table:
 def label_of(finding: Finding) -> str:
     needs_words = finding.related and (not finding.named or finding.name.startswith("component"))
     remarks = [
+        *([f"within {finding.within}"] if finding.within is not None else []),
         *(["look"] if finding.look else []),
         *([finding.shape] if finding.shape in {"spread", "degree"} else []),
         *([f"with {finding.related[0]}"] if needs_words else []),

@@ -49,7 +49,9 @@ class Test:
         return Sensitivity((z * error) ** 2, min(1.0, share_gap) if testable else 1.0, min(1.0, float(rare_share)))
 
 
-def run_test(searched: Sequence[Columns], design: Design, vectors: Floats | None = None) -> Test:
+def run_test(
+    searched: Sequence[Columns], design: Design, vectors: Floats | None = None, level_share: float = 1.0
+) -> Test:
     """With `vectors`, which are centred and have a row for each unit, a shift in any direction is tested too."""
     relabellings = Relabellings(design.unit_target)
     patterns, observed, totals = [], [], []
@@ -68,7 +70,7 @@ def run_test(searched: Sequence[Columns], design: Design, vectors: Floats | None
         totals[-1] = relabellings.direction_evidence(vectors)[:, 0] + np.log(_ANY_DIRECTION_PRIOR)
     observed.append(totals[-1][:1])
     total = total_evidence(np.stack(totals, axis=1))
-    null = Null(total[1:])
+    null = Null(total[1:], level_share)
 
     # The strongest pattern speaks for the whole search, which lets many weak signs of one difference add up.
     strongest = np.concatenate(observed).max()

@@ -79,11 +79,15 @@ def total_evidence(evidence: Floats) -> Floats:
 
 
 class Null:
-    """The evidence summed over the whole search, under each random relabelling."""
+    """The evidence summed over the whole search, under each random relabelling.
 
-    def __init__(self, totals: Floats) -> None:
-        self._sorted = np.sort(totals).astype(np.float64)
-        self.critical = float(self._sorted[-int(LEVEL * (len(totals) + 1))])
+    One of several searches has a `level_share` of the false alarms, and its p-values allow for the others (Bonferroni).
+    """
+
+    def __init__(self, totals: Floats, level_share: float = 1.0) -> None:
+        self._sorted, self._level_share = np.sort(totals).astype(np.float64), level_share
+        allowed = LEVEL * level_share * (len(totals) + 1)
+        self.critical = float(self._sorted[-max(1, int(allowed))] - np.log(min(1, allowed)))
 
     def p_values(self, evidence: Floats) -> Floats:
         # Rounding must not break a tie in favour of a finding.
@@ -91,4 +95,4 @@ class Null:
         # Past the last relabelling, the chance of a likelihood ratio falls at least as its inverse.
         beyond = (evidence - self._sorted[-1]).clip(0, 200)
         p_values: Floats = (as_large + 1) / (len(self._sorted) + 1) * np.exp(-beyond)
-        return p_values
+        return (p_values / self._level_share).clip(max=1)

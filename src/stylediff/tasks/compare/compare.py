@@ -36,6 +36,7 @@ class CompareOptions:
     ignore: Sequence[str] = ()
     fail_above: float | None = None
     fail_on_overlap: bool = False
+    level_share: float = 1.0
 
     def check(self, phrases: Sequence[str], spec: EncoderSpec) -> None:
         limit = self.fail_above
@@ -53,7 +54,7 @@ class CompareOptions:
 
 def compare_sets(a: Embedding, b: Embedding, space: Space, options: CompareOptions) -> Diff:
     ignored = _known_names(options.ignore, space)
-    search = search_sets(a, b, space, options.group_by, options.only_asked, ignored)
+    search = search_sets(a, b, space, options.group_by, options.only_asked, ignored, options.level_share)
     context, normalize = search.context, options.normalize
 
     def findings_of(differences: Sequence[Difference]) -> list[Finding]:
@@ -67,7 +68,7 @@ def compare_sets(a: Embedding, b: Embedding, space: Space, options: CompareOptio
     faults = (
         [] if options.only_asked else health.faults(context.sample, search.copies, "frames" in search.groups.reasons)
     )
-    found = [*health_findings(faults, context.sample, normalize), *found]
+    found = [*health_findings(faults, context.sample, normalize, options.level_share), *found]
     names = [*(each.signal.name for each in search.differences), *(finding.name for finding in found)]
     left_out = tuple(dict.fromkeys(name for name in names if name.lower() in ignored))
     found = [finding for finding in found if finding.name.lower() not in ignored]

@@ -13,11 +13,13 @@ from stylediff.tasks.compare.examples import PER_ROW
 from stylediff.tasks.compare.results import Example, Examples, Finding, Profile, Share, Side
 
 
-def health_findings(faults: list[Fault], sample: Sample, normalize: bool) -> Iterator[Finding]:
+def health_findings(
+    faults: list[Fault], sample: Sample, normalize: bool, level_share: float = 1.0
+) -> Iterator[Finding]:
     for fault in faults:
         excess = [excess_p_value(*fault.least[side], *fault.counts[1 - side]) for side in (0, 1)]
         side = int(np.argmin(excess))
-        if (p_value := 2 * len(faults) * excess[side]) > HEALTH_LEVEL:
+        if (p_value := 2 * len(faults) * excess[side] / level_share) > HEALTH_LEVEL:
             continue
         more_in: Side = "b" if side else "a"
         share_a, share_b = (

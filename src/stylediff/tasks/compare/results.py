@@ -104,6 +104,10 @@ class Profile:
     below: float | None = None
     direction: Floats | None = None
 
+    @property
+    def is_yes_or_no(self) -> bool:
+        return all(((side == 0) | (side == 1)).all() for side in (self.a, self.b))
+
     def counts(self, values: Floats) -> Mask:
         return (values > self.above) | (values < (-math.inf if self.below is None else self.below))
 

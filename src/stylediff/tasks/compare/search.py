@@ -65,16 +65,25 @@ class Search:
 
 
 def search_sets(
-    a: Embedding, b: Embedding, space: Space, group_by: GroupBy, only_asked: bool = False, first: Collection[str] = ()
+    a: Embedding,
+    b: Embedding,
+    space: Space,
+    group_by: GroupBy,
+    only_asked: bool = False,
+    first: Collection[str] = (),
+    level_share: float = 1.0,
 ) -> Search:
-    """The differences named in `first` take with them all that they account for."""
+    """The differences named in `first` take with them all that they account for.
+
+    A caller that runs several searches gives each a `level_share` of the false alarms. The shares add up to 1.
+    """
     sample = Sample.of(a, b)
     copies = Copies(sample)
     groups = find_groups(sample, copies, group_by)
     design, by_frame = _design(sample, groups)
     latent = LatentSpace(sample, design)
     context = Context(sample, design, space, latent, look=space.axes_are_phrases and has_look(latent, design))
-    signals = find_signals(context, only_asked)
+    signals = find_signals(context, only_asked, level_share)
     significant = standing_out(signals.significant, sample) if by_frame else signals.significant
     return Search(context, copies, groups, signals, select_differences(significant, context, first), by_frame)
 

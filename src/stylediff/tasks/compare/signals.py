@@ -69,10 +69,10 @@ class Signals:
     sensitivity: Sensitivity
 
 
-def find_signals(context: Context, only_asked: bool) -> Signals:
+def find_signals(context: Context, only_asked: bool, level_share: float = 1.0) -> Signals:
     families = [family for build in ([asked_phrases] if only_asked else FAMILIES) if (family := build(context))]
     vectors = None if only_asked else context.latent.units
-    test = run_test([family.columns for family in families], context.design, vectors)
+    test = run_test([family.columns for family in families], context.design, vectors, level_share)
     significant, asked = [], []
     for family, patterns, p_values in zip(families, test.patterns, test.p_values, strict=True):
         rows = np.flatnonzero(p_values <= LEVEL)
