@@ -12,7 +12,7 @@ _EXPORTS = {
     "api.comparison": ["compare"],
     "api.selection": ["select"],
     "api.generation": ["Generated", "convert", "generate"],
-    "api.results": ["Comparison", "Metrics", "Selection", "Sweep"],
+    "api.results": ["Comparison", "Metrics", "Selection", "SplitComparison", "Sweep"],
     "api.scoring": ["metrics", "statistics", "sweep"],
     "api.training": ["Trained", "train"],
     "api.vectors": ["embed"],
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from stylediff.api.results import Comparison as Comparison
     from stylediff.api.results import Metrics as Metrics
     from stylediff.api.results import Selection as Selection
+    from stylediff.api.results import SplitComparison as SplitComparison
     from stylediff.api.results import Sweep as Sweep
     from stylediff.api.scoring import metrics as metrics
     from stylediff.api.scoring import statistics as statistics

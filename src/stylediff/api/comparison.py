@@ -1,7 +1,7 @@
 """compare."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, overload
 
 from stylediff.api.options import (
     SOURCES,
@@ -24,14 +24,29 @@ from stylediff.base.defaults import DEFAULT_TOP
 from stylediff.base.files import PathLike
 
 if TYPE_CHECKING:
-    from stylediff.api.results import Comparison
+    from stylediff.api.results import Comparison, SplitComparison
     from stylediff.embedding.load import Source
 
 
-def compare(
-    a: Annotated["Source", Argument("A", f"The first set: {SOURCES}")],
-    b: Annotated["Source", Argument("B", "The second set.")],
+@overload
+def compare(a: "Source", b: "Source", **options: Any) -> "Comparison": ...
+@overload
+def compare(a: "Source", *, split_by: "str | Iterable[Any]", **options: Any) -> "Comparison | SplitComparison": ...
+def compare(  # type: ignore[misc]
+    a: Annotated["Source", Argument("A", f"The first set, or the one to split: {SOURCES}")],
+    b: Annotated["Source | None", Argument("[B]", "The second set.")] = None,
     *,
+    split_by: Annotated[
+        "str | Iterable[Any] | None",
+        Option("COLUMN", "Compare the parts of one set: by 'folder', or by a column of names, errors or numbers."),
+    ] = None,
+    failure: Annotated[
+        str | None, Option("VALUE", "What fails in that column: a value, 'low' or 'high'. Default: told by its name.")
+    ] = None,
+    within: Annotated[str | None, Option("COLUMN", "Hold this column, or 'folder', fixed: a class or a site.")] = None,
+    columns: Annotated[
+        bool | None, switch("Search the table's other columns too. Default: if one is split by or held fixed.")
+    ] = None,
     space: SpaceName = None,
     top: Annotated[int, Option("K", "Show at most K findings.")] = DEFAULT_TOP,
     ask: Annotated[
@@ -57,35 +72,62 @@ def compare(
     threads: Threads = None,
     time_limit: TimeLimit = None,
     scheduler: Scheduler = None,
-) -> "Comparison":
+) -> "Comparison | SplitComparison":
     """Say which attributes differ between two sets of images.
 
     A set is a folder, a list file, a CSV, a vector file, an `Embedding`, a matrix of vectors, or a sequence of paths
     or PIL images. The options are those of `stylediff compare`. Bad input raises `StyleDiffError`.
+
+    With `split_by`, give one set. That may be a column's name, or its values, one for each image.
     """
-    from stylediff.api.results import Comparison
+    from dataclasses import replace
+
+    from stylediff.api.results import Comparison, SplitComparison
+    from stylediff.embedding.embedded import Embedding
     from stylediff.embedding.load import embed_opened, open_source, table_of
     from stylediff.embedding.run import EmbedOptions
     from stylediff.encoders.choose import style_encoder
     from stylediff.encoders.spec import parse_spec
+    from stylediff.features.conditions import Conditions
     from stylediff.features.terms import checked_phrases, read_terms
     from stylediff.features.words import available_words
     from stylediff.grouping.groups import check_grouping
     from stylediff.report import saving
     from stylediff.tasks.compare.compare import CompareOptions, compare_sets
+    from stylediff.tasks.compare.results import Diff
+    from stylediff.tasks.split.plan import Plan
+    from stylediff.tasks.split.request import TableRequest
+    from stylediff.tasks.split.split import compare_split
 
     phrases = checked_phrases(ask)
     terms, ignored = read_terms(vocabulary) if vocabulary else [], [ignore] if isinstance(ignore, str) else ignore
     options = CompareOptions(top, normalize, rank, group_by, only_asked, ignored, fail_above, fail_on_overlap)
+    request = TableRequest(split_by, within, failure, columns, group_by, rank == "paper")
     spec = parse_spec(space, weights=model, detail=detail)
     options.check(phrases, spec)
-    opened = [open_source(a, "A"), open_source(b, "B")]
-    check_grouping(list(map(table_of, opened)), group_by)
+    request.check(two_sets=b is not None)
+    opened = [open_source(a, "the set")] if b is None else [open_source(a, "A"), open_source(b, "B")]
+    tables = list(map(table_of, opened))
+    check_grouping(tables, group_by)
     saving.require_ours(out, Comparison.files)
-    first, second = embed_opened(opened, spec, EmbedOptions(sample, time_limit, threads, scheduler))
-    diff = compare_sets(first, second, space_of(first, second, spec, pca, phrases, terms), options)
-    if styles := style_encoder(spec, first.encoder):
-        from stylediff.tasks.compare.traversals import illustrate  # Needs torch.
+    effort = EmbedOptions(sample, time_limit, threads, scheduler)
 
-        diff = illustrate(diff, (first, second), styles.model, available_words(model, "Channels are not named."))
-    return Comparison(**vars(diff)).saved_in(out)
+    def compared(first: Embedding, second: Embedding, conditions: Conditions, level_share: float = 1.0) -> Diff:
+        axes = space_of(first, second, spec, pca, phrases, terms)
+        diff = compare_sets(first, second, axes, replace(options, level_share=level_share), conditions)
+        if styles := style_encoder(spec, first.encoder):
+            from stylediff.tasks.compare.traversals import illustrate  # Needs torch.
+
+            diff = illustrate(diff, (first, second), styles.model, available_words(model, "Channels are not named."))
+        return diff
+
+    if b is None:
+        plan = Plan.of(tables[0], request)
+        [images] = embed_opened([plan.to_embed(opened[0])], spec, effort)
+        result = compare_split(images, plan, compared)
+    else:
+        request.held(tables)
+        first, second = embed_opened(opened, spec, effort)
+        conditions, notes = request.conditions([first.table, second.table])
+        result = replace(compared(first, second, conditions), notes=tuple(notes))
+    return (Comparison(**vars(result)) if isinstance(result, Diff) else SplitComparison(**vars(result))).saved_in(out)

@@ -5,11 +5,12 @@ from typing import Any
 
 from stylediff.api.reported import Reported
 from stylediff.base.files import PathLike
-from stylediff.report import data, html, saving, score_data, score_pages, score_sentences, sentences
+from stylediff.report import data, html, saving, score_data, score_pages, score_sentences, sentences, split_report
 from stylediff.tasks.compare.results import Diff
 from stylediff.tasks.score.results import Scores, TruncationScores
 from stylediff.tasks.select.copy import copy_items
 from stylediff.tasks.select.results import Cover
+from stylediff.tasks.split.results import Parts
 
 
 class Comparison(Reported, Diff):
@@ -25,6 +26,21 @@ class Comparison(Reported, Diff):
 
     def __str__(self) -> str:
         return sentences.diff_headline(self)
+
+
+class SplitComparison(Reported, Parts):
+    """The result of `compare` for a column with more than two values."""
+
+    files = saving.REPORT_FILES
+
+    def to_dict(self) -> dict[str, Any]:
+        return split_report.parts_data(self)
+
+    def to_html(self) -> str:
+        return split_report.parts_page(self)
+
+    def __str__(self) -> str:
+        return split_report.headline(self)
 
 
 class Selection(Reported, Cover):

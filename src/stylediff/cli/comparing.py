@@ -19,14 +19,16 @@ def compare(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Say which attributes differ between two sets, and show them."""
-    from stylediff.report import data, terminal
+    """Say which attributes differ between two sets, or go with a column of one, and show them."""
+    from stylediff.report import data, split_report, terminal
 
     out = out or (None if json else DEFAULT_REPORT)
-    result = stylediff.compare(**keywords, out=out)
-    terminal.warn_skipped(result.a, result.b)
+    result: stylediff.Comparison | stylediff.SplitComparison = stylediff.compare(**keywords, out=out)
+    terminal.warn_skipped(*([result.source] if isinstance(result, stylediff.SplitComparison) else [result.a, result.b]))
     if json:
         print(data.as_json(result.to_dict()))
+    elif isinstance(result, stylediff.SplitComparison):
+        split_report.print_parts(result)
     else:
         terminal.print_diff(result)
     if out:

@@ -15,22 +15,31 @@ class Drift:
     """From the scores of `controls`, [images, phrases], most of which no image shows."""
 
     def __init__(self, controls: Floats, design: Design, look: bool) -> None:
-        self._design, self._look, self._in_b = design, look, design.target > 0
-        units = design.by_unit(self._levelled(controls))
-        a, b = units[~design.unit_target], units[design.unit_target]
-        spread = np.median(np.abs(b.mean(axis=0) - a.mean(axis=0))) / _MAD_OF_NORMAL
-        sampling = np.median(a.var(axis=0) / len(a) + b.var(axis=0) / len(b))
+        self._controls, self._design, self._look, self._in_b = controls, design, look, design.high
+        units = design.held(self._levelled(controls))
+        contrast = design.contrast * design.in_stratum(design.focus)[:, 0]
+        # These make a gap between the sides' means.
+        weights = (contrast / (contrast @ contrast + 1e-20)).astype(np.float32)
+        gaps = weights @ units
+        spread = np.median(np.abs(gaps)) / _MAD_OF_NORMAL
+        residuals = units - units.mean(axis=0) - np.outer(contrast.astype(np.float32), gaps)
+        sampling = np.median(weights**2 @ residuals**2)
         self.allowance = DRIFT_ALLOWANCE * float(np.sqrt(max(0, spread**2 - sampling)))
         # A style that the encoder reads poorly narrows every score, and so hides some of what is there.
-        variances = np.array([controls[side].var(axis=0).mean() for side in (~self._in_b, self._in_b)]) + 1e-12
-        self._stretches = (variances.max() / variances).clip(max=2) if look else np.ones(2)
+        sides = (controls[side].var(axis=0).mean() for side in (~self._in_b, self._in_b))
+        variances = np.array(list(sides)) + 1e-12 if look else np.ones(2)
+        self._stretches = (variances.max() / variances).clip(max=2)
+
+    def within(self, stratum: int) -> "Drift":
+        return Drift(self._controls, self._design.only(stratum), self._look)
 
     def is_exceeded(self, presence: Presence, which: Indices) -> Mask:
         """Whether these phrases still differ when every doubt counts against them."""
 
         def z_scores(scores: Floats) -> Floats:
             evidence = presence.evidence(scores.astype(np.float32), which)
-            return Adjusted(self._design.by_unit(evidence), self._design.unit_target).z_scores()
+            design = self._design
+            return Adjusted(design.held(evidence) * design.in_stratum(design.focus), design.contrast).z_scores()
 
         signs = np.sign(z_scores(presence.scores[:, which]))
         scores = self._levelled(presence.scores[:, which])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from stylediff.features import directions, file_properties, phrases
+from stylediff.features import columns, directions, file_properties, phrases
 from stylediff.features.family import Context, Family
 
 FAMILIES: tuple[Callable[[Context], Family | None], ...] = (
@@ -12,4 +12,5 @@ FAMILIES: tuple[Callable[[Context], Family | None], ...] = (
     directions.unnamed_directions,
     file_properties.pixel_properties,
     file_properties.encoding_properties,
+    columns.table_columns,
 )

@@ -6,10 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from stylediff.base.arrays import Floats, Mask
+from stylediff.base.arrays import Floats, Indices, Mask
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.sample import Sample
 from stylediff.features.axes import Axes
+from stylediff.features.conditions import NO_CONDITIONS, Conditions
 from stylediff.features.latent import LatentSpace
 from stylediff.features.policy import SEPARATING
 from stylediff.features.presence import Presence
@@ -32,6 +33,16 @@ class Context:
     space: Space
     latent: LatentSpace
     look: bool
+    conditions: Conditions = NO_CONDITIONS
+
+    @property
+    def rows(self) -> Indices:
+        return pooled_rows(self.sample)
+
+
+def pooled_rows(sample: Sample) -> Indices:
+    """Each searched image's place among all of A's and then all of B's."""
+    return np.asarray(sample.rows + len(sample.whole[0]) * sample.in_b)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +70,10 @@ class Family:
         """Of images that need not be in the sample."""
         assert self.axes is not None
         return self.axes.scores(images.vectors, np.array([column]))[:, 0]
+
+    def subject_of(self, column: int) -> int:
+        """Columns with one subject make one finding at most."""
+        return column
 
     def credible(self, patterns: Patterns) -> Mask:
         """Of significant patterns: those that may be said aloud."""

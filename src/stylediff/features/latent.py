@@ -19,7 +19,8 @@ class LatentSpace:
         self._sample, self._design = sample, design
         self._whiten = Whitener(sample.centred)
         self._images = self._whiten(sample.centred)
-        self.units = design.by_unit(self._images) - design.by_unit(self._images).mean(axis=0)
+        self._levelled = design.levelled(self._images)
+        self.units = design.by_unit(self._levelled) - design.by_unit(self._levelled).mean(axis=0)
 
     def directions(self) -> Floats:
         """The leading components, and the directions toward tight groups of unusual images."""
@@ -35,7 +36,7 @@ class LatentSpace:
         scores = standardized(self._images @ self._whiten(directions).T)
         by_unit, units = self._design.by_unit(scores), self._design.units
         weights = (by_unit - np.partition(by_unit.T, -_FEEDBACK_UNITS - 1)[:, -_FEEDBACK_UNITS - 1]).clip(0)
-        images, centres = unit_rows(self._images), unit_rows(self.units)
+        images, centres = unit_rows(self._levelled), unit_rows(self.units)
         own = np.einsum("ij,ij->i", images, centres[units])[:, None] * weights[units]
         return standardized(scores + 2 * standardized(images @ (centres.T @ weights) - own))
 
@@ -43,12 +44,12 @@ class LatentSpace:
         """The direction that best predicts `targets`, one per unit; and scores that leave out each image's own unit."""
         targets, units = targets.astype(np.float32), self._design.units
         pull = targets @ self.units
-        scores = self._images @ pull - np.einsum("ij,ij->i", self._images, self.units[units]) * targets[units]
+        scores = self._images @ pull - np.einsum("ij,ij->i", self._levelled, self.units[units]) * targets[units]
         return self._whiten(pull[None]), scores[:, None]
 
     @cached_property
     def between_sides(self) -> tuple[Floats, Floats]:
-        return self.separator(self._design.unit_target - self._design.unit_target.mean())
+        return self.separator(self._design.contrast)
 
     def _group_centres(self, seeds: int = 256, kept: int = 48) -> Floats:
         unusual = np.argsort(-squared_lengths(self.units))[:seeds]

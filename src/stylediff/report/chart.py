@@ -23,14 +23,18 @@ class Chart:
 
 def chart(finding: Finding) -> Chart:
     profile = finding.profile
-    low, high = min(profile.a.min(), profile.b.min()), max(profile.a.max(), profile.b.max())
+    sides = [profile.a, profile.b]
+    if profile.among is not None:
+        parts = np.split(profile.among, [len(profile.a)])
+        sides = [side[part] if part.any() else side for side, part in zip(sides, parts, strict=True)]
+    low, high = min(side.min() for side in sides), max(side.max() for side in sides)
     margin = (high - low) / 40 or 1
 
     def place(values: Floats) -> Floats:
         placed: Floats = (100 * (values - low + margin) / (high - low + 2 * margin)).clip(0, 100)
         return placed
 
-    shares = [np.histogram(place(side), _BINS, (0, 100))[0] / len(side) for side in (profile.a, profile.b)]
+    shares = [np.histogram(place(side), _BINS, (0, 100))[0] / len(side) for side in sides]
     # On a linear scale a rare mode would be too low to see.
     root_scale = finding.shape == "rare"
     heights = (np.array(shares) / np.max(shares)) ** (0.5 if root_scale else 1)

@@ -39,6 +39,8 @@ def diff_data(diff: Diff) -> dict[str, Any]:
         "gate": diff.gate and {**asdict(diff.gate), "passed": diff.gate.passed},
         "fit": diff.fit and {"error": diff.fit.error, "good": diff.fit.good},
         "encoder": diff.a.encoder and diff.a.encoder.key,
+        "measure": diff.measure and asdict(diff.measure),
+        "held": diff.held,
         "rank": diff.rank,
         "normalize": diff.normalize,
     }
@@ -82,7 +84,7 @@ def finding_data(finding: Finding) -> dict[str, Any]:
     plain = {item.name: getattr(finding, item.name) for item in fields(finding) if item.repr}
     return {
         **{name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()},
-        "within": finding.within,
+        "slice": finding.slice and {name: value for name, value in asdict(finding.slice).items() if name != "measure"},
         "share_a": asdict(finding.share_a) if finding.share_a else None,
         "share_b": asdict(finding.share_b) if finding.share_b else None,
         "threshold": finding.profile.above if finding.share_a else None,

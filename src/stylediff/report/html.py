@@ -11,7 +11,7 @@ from PIL import Image
 from stylediff.base.threads import threaded_map
 from stylediff.data.decode import decode_item
 from stylediff.data.media import UnreadableImage
-from stylediff.report import sentences
+from stylediff.report import sentences, slice_sentences
 from stylediff.report.chart import chart, distances_outline
 from stylediff.tasks.compare.results import Diff, Finding, ImageSet
 from stylediff.tasks.select.results import Cover
@@ -57,7 +57,7 @@ def render(template: str, **values: Any) -> str:
         loader=PackageLoader("stylediff.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     return environment.get_template(template).render(
-        say=sentences, chart=chart, data_url=_data_url, listed=_LISTED, **values
+        say=sentences, slices=slice_sentences, chart=chart, data_url=_data_url, listed=_LISTED, **values
     )
 
 

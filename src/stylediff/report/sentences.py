@@ -1,14 +1,15 @@
 """The wording that the terminal, the page and the JSON share."""
 
-from collections.abc import Iterable
-
 from stylediff.base.options import option
 from stylediff.embedding.embedded import CountedSet
 from stylediff.grouping.groups import Reason
+from stylediff.report import slice_sentences
+from stylediff.report.words import percent as percent
+from stylediff.report.words import quoted as quoted
 from stylediff.tasks.compare.results import Diff, Finding, Share
 from stylediff.tasks.select.results import Cover
 
-_HEAVY_OVERLAP = 0.1
+HEAVY_OVERLAP = 0.1
 _GROUPED: dict[Reason, str] = {
     "given": "each of the given groups",
     "folders": "each sub-folder, because its images are alike",
@@ -16,11 +17,6 @@ _GROUPED: dict[Reason, str] = {
     "parents": "the regions of one image",
     "near-duplicates": "near-duplicates",
 }
-
-
-def percent(share: float) -> str:
-    """With a decimal only where rounding would say "none" or "all" and be wrong."""
-    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
 
 
 def p_value(finding: Finding) -> str:
@@ -36,24 +32,26 @@ def many_skipped(side: CountedSet) -> bool:
     return len(side.skipped) >= 0.05 * (len(side) + len(side.skipped)) > 0
 
 
-def quoted(names: Iterable[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names)
-
-
 def share_text(share: Share) -> str:
     return percent(share.value) if share else "-"
 
 
-def claim(finding: Finding) -> str:
-    said = _claim(finding)
-    return said if finding.within is None else f"Within {quoted([finding.within])}: {said}"
+def claim(finding: Finding, names: tuple[str, str] = ("A", "B")) -> str:
+    """`names` are the sides'."""
+    said = slice_sentences.claim(finding, finding.slice) if finding.slice else _claim(finding, names)
+    said = said[0].upper() + said[1:]
+    if finding.within is not None:
+        return f"Within {quoted([finding.within])}: {said}"
+    if finding.mix and not finding.slice:
+        return f"The mix of {quoted([finding.mix])} differs. {said}"
+    return f"At the same mix of {quoted([finding.held])}: {said}" if finding.held and not finding.slice else said
 
 
-def _claim(finding: Finding) -> str:
+def _claim(finding: Finding, names: tuple[str, str]) -> str:
     def more_side_first(of_a: str, of_b: str) -> tuple[str, str]:
         return (of_b, of_a) if finding.more_in == "b" else (of_a, of_b)
 
-    (more, other), name = more_side_first("A", "B"), quoted([finding.name])
+    (more, other), name = more_side_first(*names), quoted([finding.name])
     larger, smaller = more_side_first(share_text(finding.share_a), share_text(finding.share_b))
     # Labels and columns are counted, and the rest is estimated.
     recorded = finding.kind in {"label", "column"}
@@ -85,7 +83,9 @@ def _claim(finding: Finding) -> str:
 
 
 def remarks(finding: Finding) -> list[str]:
-    said = []
+    said = [] if finding.within is None or finding.kind == "label" else ["The other classes together do not show it."]
+    if finding.slice:
+        return [*slice_sentences.remarks(finding, finding.slice), *said]
     if finding.look and finding.named:
         said.append("This is a change of look: it tells the side of nearly every image.")
     if finding.shape == "degree":
@@ -111,14 +111,20 @@ def diff_headline(diff: Diff) -> str:
     if diff.verdict == "differs":
         first = diff.findings[0]
         return claim(first) if diff.rank != "paper" else f"The largest distance is on {quoted([first.name])}."
+    return nothing_found(diff)
+
+
+def nothing_found(diff: Diff) -> str:
     if diff.verdict == "inconclusive":
         return "Inconclusive: too few independent images."
+    if diff.measure:
+        return slice_sentences.no_slice(diff, diff.measure)
     return "No other difference found." if diff.ignored else "No difference found."
 
 
 def is_heavy_overlap(diff: Diff) -> bool:
     in_a = len({path for path, _ in diff.in_both})
-    return max(in_a / len(diff.a), len(diff.in_both) / len(diff.b)) >= _HEAVY_OVERLAP
+    return max(in_a / len(diff.a), len(diff.in_both) / len(diff.b)) >= HEAVY_OVERLAP
 
 
 def _overlap(diff: Diff) -> str:
@@ -135,6 +141,10 @@ POOR_FIT = (
 
 def diff_notes(diff: Diff) -> list[str]:
     notes, (in_a, in_b) = [], diff.evidence.searched
+    if diff.measure:
+        notes.append(slice_sentences.overall(diff, diff.measure))
+    if diff.held:
+        notes.append(f"Images are compared only with others of the same {quoted([diff.held])}.")
     if diff.rank == "paper":
         notes.append("These are the paper's top axes by distance: untested, and not merged.")
     if diff.verdict != "differs":
@@ -162,7 +172,7 @@ def diff_notes(diff: Diff) -> list[str]:
         )
     if diff.in_both and not is_heavy_overlap(diff):
         notes.append(_overlap(diff))
-    return notes
+    return [*notes, *diff.notes]
 
 
 def diff_warnings(diff: Diff) -> list[str]:

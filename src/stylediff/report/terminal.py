@@ -8,8 +8,8 @@ from rich.text import Text
 
 from stylediff.base.progress import printable, tell
 from stylediff.embedding.embedded import CountedSet, Skipped
-from stylediff.report import sentences
-from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.report import sentences, slice_sentences
+from stylediff.tasks.compare.results import Diff, Finding, Measure
 from stylediff.tasks.select.results import Cover
 
 _SKIPPED_SHOWN = 5
@@ -47,12 +47,13 @@ def label_of(finding: Finding) -> str:
     needs_words = finding.related and (not finding.named or finding.name.startswith("component"))
     remarks = [
         *([f"within {finding.within}"] if finding.within is not None else []),
+        *(["mix"] if finding.mix else []),
         *(["look"] if finding.look else []),
         *([finding.shape] if finding.shape in {"spread", "degree"} else []),
         *([f"with {finding.related[0]}"] if needs_words else []),
         *([f"goes with {finding.goes_with}"] if finding.goes_with else []),
     ]
-    return finding.name + (f" ({', '.join(remarks)})" if remarks else "")
+    return slice_sentences.label(finding) + (f" ({', '.join(remarks)})" if remarks else "")
 
 
 def sizes_of(finding: Finding) -> tuple[str, str]:
@@ -72,6 +73,26 @@ def open_with(headline: str, sets: dict[str, CountedSet]) -> Console:
 
 def print_diff(diff: Diff) -> None:
     console = open_with(sentences.diff_headline(diff), {"A": diff.a, "B": diff.b})
+    print_findings(diff, console)
+    if diff.gate and diff.gate.passed:
+        console.print(Text(printable(f"Gate passed: {diff.gate.reason}")))
+
+
+def print_findings(diff: Diff, console: Console) -> None:
+    if diff.all_reported:
+        console.print(_slices_table(diff, diff.measure) if diff.measure else _findings_table(diff), "", soft_wrap=False)
+    for warning in sentences.diff_warnings(diff):
+        console.print(Text(printable(f"Warning: {warning}"), "bold"))
+    measured = [
+        f"With {sentences.quoted([finding.name])}, A and B differ in {sentences.measurements(finding)}."
+        for finding in diff.findings
+        if finding.look and finding.measured
+    ]
+    for note in [*measured, *sentences.diff_notes(diff)]:
+        console.print(Text(printable(note)))
+
+
+def _findings_table(diff: Diff) -> Table:
     rows = [
         [
             label_of(finding),
@@ -83,20 +104,21 @@ def print_diff(diff: Diff) -> None:
         ]
         for finding in diff.all_reported
     ]
-    if rows:
-        console.print(
-            table_of(["Finding", "Kind", "More in"], ["A", "B", "Distance", "Test"], rows), "", soft_wrap=False
-        )
-    for warning in sentences.diff_warnings(diff):
-        console.print(Text(printable(f"Warning: {warning}"), "bold"))
-    measured = [
-        f"With {sentences.quoted([finding.name])}, A and B differ in {sentences.measurements(finding)}."
-        for finding in diff.findings
-        if finding.look and finding.measured
+    return table_of(["Finding", "Kind", "More in"], ["A", "B", "Distance", "Test"], rows)
+
+
+def _slices_table(diff: Diff, measure: Measure) -> Table:
+    headings = slice_sentences.headings(measure)
+    rows = [
+        [
+            label_of(finding),
+            "asked" if finding.asked else finding.kind,
+            *(slice_sentences.figures(finding.slice) if finding.slice else "-" * len(headings)),
+            sentences.p_value(finding),
+        ]
+        for finding in diff.all_reported
     ]
-    gate = [f"Gate passed: {diff.gate.reason}"] if diff.gate and diff.gate.passed else []
-    for note in [*measured, *sentences.diff_notes(diff), *gate]:
-        console.print(Text(printable(note)))
+    return table_of(["Slice", "Kind"], [*headings, "Test"], rows)
 
 
 def tell_cover(cover: Cover) -> None:

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Mask, standardized
-from stylediff.search.design import Design
+from stylediff.search.design import ALL_STRATA, Design
 
 Shape = Literal["shift", "spread", "rare"]
 Patterns = NDArray[Any]
 """Records of type PATTERN."""
 
 # A rare pattern is the `size` units at one `end` of a column; membership rises from 0 to 1 across its `edges`.
+# A pattern with a `stratum` is 0 outside it.
 PATTERN = np.dtype(
     [
         ("column", np.intp),
@@ -23,6 +24,7 @@ PATTERN = np.dtype(
         ("end", np.float32),
         ("edges", np.float32, (3,)),
         ("log_prior", np.float32),
+        ("stratum", np.intp),
     ]
 )
 
@@ -69,7 +71,7 @@ def patterns_of(columns: Columns, design: Design) -> list[Patterns]:
 
 
 def plain_pattern(column: int, shape: Shape) -> Patterns:
-    return np.array((column, shape, 0, 1, (0, 0, 0), 0), PATTERN)
+    return np.array((column, shape, 0, 1, (0, 0, 0), 0, ALL_STRATA), PATTERN)
 
 
 def features(columns: Columns, patterns: Patterns, design: Design) -> Floats:
@@ -89,7 +91,8 @@ def features(columns: Columns, patterns: Patterns, design: Design) -> Floats:
             # Inclusive, so that a block of tied values at the end counts in full.
             rise += rise * ((toward_end - middle + 1e-6) / (high - middle + 1e-6)).clip(0, 1)
             values[:, which] = rise / 2
-    return design.by_unit(values)
+    values = design.held(values)
+    return values * design.in_stratum(patterns["stratum"]) if patterns["stratum"].any() else values
 
 
 def _broad(columns: Columns, shape: Shape) -> Patterns:
@@ -103,7 +106,7 @@ def _broad(columns: Columns, shape: Shape) -> Patterns:
 def _rare(columns: Columns, design: Design) -> Patterns:
     """The sets of extreme units that stand furthest apart from the rest. The further, the higher their prior."""
     count = len(design.unit_sizes)
-    if count <= 3 * SMALLEST_MODE or not design.two_sided or not np.any(columns.may_be_rare):
+    if count <= 3 * SMALLEST_MODE or not np.any(columns.may_be_rare):
         return np.zeros(0, PATTERN)
     sizes = np.rint(SMALLEST_MODE * 2 ** np.arange(0, np.log2(max(1.01, count / 20 / SMALLEST_MODE)), 0.5))
     sizes = sizes.astype(np.intp)

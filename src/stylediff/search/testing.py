@@ -1,6 +1,6 @@
 """One permutation test over everything that is searched."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from stylediff.search.design import Design
 from stylediff.search.patterns import PATTERN, Columns, Patterns, features, patterns_of
 from stylediff.stats.significance import Null, Relabellings, total_evidence, z_needed
 
-_ANY_DIRECTION_PRIOR = 0.1
+_ANY_DIRECTION_PRIOR, _ONE_STRATUM_PRIOR = 0.1, 0.3
 _Z_FOR_80_PERCENT_POWER = 0.84
 # One or two observations cannot show how much their side varies.
 _FEWEST_UNITS = 3
@@ -37,13 +37,14 @@ class Test:
     def sensitivity(self, design: Design) -> Sensitivity:
         """Between two sides, on the first columns that have patterns."""
         patterns = next((each for each in self.patterns if len(each)), np.zeros(1, PATTERN))
-        count_a, count_b = design.unit_counts
-        error = (1 / count_a + 1 / count_b) ** 0.5
+        count_a, count_b = (max(1, count) for count in design.unit_counts)
+        error = float(design.contrast @ design.contrast + 1e-6) ** -0.5
         z = z_needed(self.critical - float(patterns["log_prior"][0]))
         rare = patterns["log_prior"][patterns["shape"] == "rare"]
         needed = self.critical + np.log(2) - (np.median(rare) if len(rare) else -np.inf)
         # An image of a mode that only one side has multiplies the odds by the inverse of that side's share.
         rare_share = max(needed / np.log((count_a + count_b) / count) / count for count in (count_a, count_b))
+        rare_share = rare_share if design.is_plain else 1.0
         share_gap = (z + _Z_FOR_80_PERCENT_POWER) * error / 2
         testable = min(count_a, count_b) >= _FEWEST_UNITS
         return Sensitivity((z * error) ** 2, min(1.0, share_gap) if testable else 1.0, min(1.0, float(rare_share)))
@@ -53,17 +54,17 @@ def run_test(
     searched: Sequence[Columns], design: Design, vectors: Floats | None = None, level_share: float = 1.0
 ) -> Test:
     """With `vectors`, which are centred and have a row for each unit, a shift in any direction is tested too."""
-    relabellings = Relabellings(design.unit_target)
+    relabellings = Relabellings(design.unit_target if design.is_plain else design.contrast, design.blocks)
     patterns, observed, totals = [], [], []
     for columns in searched:
-        by_shape = patterns_of(columns, design)
-        parts = (each[part] for each in by_shape for part in blocks(len(each), 512))
-        evidence = [np.empty(0, np.float32)]
-        for part in parts:
-            under_all = _evidence(columns, part, design, relabellings) + part["log_prior"]
-            evidence.append(under_all[0])
-            totals.append(total_evidence(under_all))
-        patterns.append(np.concatenate(by_shape))
+        tested, evidence = [np.zeros(0, PATTERN)], [np.empty(0, np.float32)]
+        for part in (each[part] for each in patterns_of(columns, design) for part in blocks(len(each), 512)):
+            for version, under_all in _evidence(columns, part, design, relabellings):
+                under_all += version["log_prior"]
+                tested.append(version)
+                evidence.append(under_all[0].copy())
+                totals.append(total_evidence(under_all))
+        patterns.append(np.concatenate(tested))
         observed.append(np.concatenate(evidence))
     totals.append(np.full(relabellings.count, -1e9))
     if vectors is not None:
@@ -75,15 +76,24 @@ def run_test(
     # The strongest pattern speaks for the whole search, which lets many weak signs of one difference add up.
     strongest = np.concatenate(observed).max()
     *p_values, any_p = (null.p_values(np.where(each == strongest, total[0], each)) for each in observed)
-    if design.two_sided and min(design.unit_counts) < _FEWEST_UNITS:
+    if min(design.unit_counts) < _FEWEST_UNITS:
         return Test(patterns, [np.ones_like(each) for each in p_values], 1.0, null.critical)
     return Test(patterns, p_values, float(any_p[0]), null.critical)
 
 
-def _evidence(columns: Columns, patterns: Patterns, design: Design, relabellings: Relabellings) -> Floats:
-    values = features(columns, patterns, design)
-    if patterns["shape"][0] != "rare":
-        return relabellings.mean_evidence(values)
-    # The part of a set that is taken to be one side's own. A large set is significant long before it is pure.
-    purity = np.minimum(0.95, 5 / np.sqrt(patterns["size"])).astype(np.float32)
-    return relabellings.membership_evidence(values * purity)
+def _evidence(
+    columns: Columns, patterns: Patterns, design: Design, relabellings: Relabellings
+) -> Iterator[tuple[Patterns, Floats]]:
+    """For patterns of one shape; and for shifts, also in each large stratum alone."""
+    values, shape = features(columns, patterns, design), patterns["shape"][0]
+    if shape == "rare" and design.is_plain:
+        # The part of a set that is taken to be one side's own. A large set is significant long before it is pure.
+        purity = np.minimum(0.95, 5 / np.sqrt(patterns["size"])).astype(np.float32)
+        yield patterns, relabellings.membership_evidence(values * purity)
+    else:
+        yield patterns, relabellings.mean_evidence(values)
+    for stratum in design.large_strata if shape == "shift" else ():
+        local = patterns.copy()
+        local["stratum"] = stratum
+        local["log_prior"] += np.log(_ONE_STRATUM_PRIOR / len(design.large_strata))
+        yield local, relabellings.mean_evidence(values, np.flatnonzero(design.unit_strata == stratum))

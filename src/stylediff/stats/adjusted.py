@@ -14,7 +14,7 @@ class Adjusted:
 
     def __init__(self, features: Floats, target: Floats | Mask) -> None:
         self._target = (target - target.mean()).astype(np.float32)
-        self._target_variance = float(np.mean(self._target**2))
+        self._target_variance = float(np.mean(self._target**2)) + 1e-20
         self._removed: list[tuple[Floats, float]] = []
         self._residuals, self.gaps = self._split(features)
         self.first_gaps = self.gaps.copy()

@@ -6,7 +6,7 @@ such sums. One matrix product therefore gives it for all features under all rela
 
 import numpy as np
 
-from stylediff.base.arrays import Floats, Mask
+from stylediff.base.arrays import Floats, Indices, Mask
 
 # Together they keep false alarms to 5%.
 LEVEL, HEALTH_LEVEL = 0.04, 0.01
@@ -16,32 +16,38 @@ _Z_VARIANCE = 16
 
 
 class Relabellings:
-    """The true target in row 0 of every result, then shuffles of it. The target is a side or a number."""
+    """The true target in row 0 of every result, then shuffles of it.
 
-    def __init__(self, target: Floats | Mask) -> None:
+    The target is two sides, or a number with a mean of 0 in each of the `blocks`, within which it is shuffled.
+    """
+
+    def __init__(self, target: Floats | Mask, blocks: Indices) -> None:
         self.count, self.share_b = RELABELLINGS + 1, float(target.mean())
-        # Counting the smallest of random keys is a quicker shuffle of two sides than a permutation is.
-        keys = np.random.default_rng(0).random((self.count, len(target)), np.float32)
+        random = np.random.default_rng(0)
         if target.dtype == bool:
-            last = int(target.sum()) - 1
+            # Counting the smallest of random keys is a quicker shuffle of two sides than a permutation is.
+            keys, last = random.random((self.count, len(target)), np.float32), int(target.sum()) - 1
             self._labels = (keys <= np.partition(keys, last, axis=1)[:, [last]]).astype(np.float32)
         else:
-            self._labels = target.astype(np.float32)[keys.argsort(axis=1)]
+            self._labels = np.empty((self.count, len(target)), np.float32)
+            for rows in np.split(np.argsort(blocks, kind="stable"), np.bincount(blocks).cumsum()[:-1]):
+                self._labels[:, rows] = random.permuted(np.tile(target[rows], (self.count, 1)), axis=1)
         self._labels[0] = target
-        centred = target - self.share_b
-        self._variance = float(np.mean(centred**2))
-        self._skew = abs(float(np.mean(centred**3))) / self._variance
+        centred, freedom = target - self.share_b, (np.bincount(blocks) - 1).clip(1)
+        self._variances, self._skews = (
+            (np.bincount(blocks, centred**power) / freedom)[blocks].astype(np.float32) for power in (2, 3)
+        )
 
-    def mean_evidence(self, features: Floats) -> Floats:
-        """That each feature's mean follows the target."""
-        count = len(features)
-        centred = features - features.mean(axis=0)
-        squares = centred * centred
-        total = squares.sum(axis=0) + np.finfo(np.float32).tiny
-        sums = np.abs(self._labels @ centred)
+    def mean_evidence(self, features: Floats, among: Indices | slice = slice(None)) -> Floats:
+        """That each feature's mean follows the target, `among` the rows of some blocks."""
+        centred = features[among] - features[among].mean(axis=0)
+        powers = centred * centred
+        variance = self._variances[among] @ powers + np.finfo(np.float32).tiny
+        sums = np.abs(self._labels[:, among] @ centred)
         # Bernstein's term: with unequal sides, a skewed feature has a heavier tail than the normal.
-        skew = self._skew / 3 * np.abs(np.einsum("ij,ij->j", squares, centred)) / total
-        return _z_evidence(sums * sums / (self._variance * count / (count - 1) * total + skew * sums))
+        powers *= centred
+        skew = np.abs(self._skews[among] @ powers) / variance / 3
+        return _z_evidence(sums * sums / (variance + skew * sums))
 
     def direction_evidence(self, centred: Floats) -> Floats:
         """That the means differ in any direction at all."""

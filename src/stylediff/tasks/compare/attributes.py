@@ -36,7 +36,7 @@ def measure_all(differences: Sequence[Difference], context: Context, normalize: 
 
 
 def measure(difference: Difference, context: Context, normalize: bool = True) -> Attribute:
-    signal, sample, design = difference.signal, context.sample, context.design
+    signal, sample, design = difference.signal, context.sample, context.design.only(difference.signal.stratum)
     family, column, end = signal.family, signal.column, float(signal.pattern["end"])
     presence = family.presence if signal.credible else None
     a, b = (end * scores for scores in _all_scores(difference, context))
@@ -46,8 +46,10 @@ def measure(difference: Difference, context: Context, normalize: bool = True) ->
     counted = values if middle is None else np.abs(values - middle)
     cut = presence.cut(column) if presence else None
     threshold, doubt = cut or (separating_threshold(counted, design, difference.more_in_b), 0.0)
-    sides = ~sample.in_b, sample.in_b
-    in_a, in_b = (share_past(counted[side], threshold, doubt, design.units[side]) for side in sides)
+    sides = [np.flatnonzero((design.high == high) & (design.weights > 0)) for high in (False, True)]
+    in_a, in_b = (
+        share_past(counted[side], threshold, doubt, design.units[side], design.weights[side]) for side in sides
+    )
     contradicts = signal.significant and (in_b.value > in_a.value) != difference.more_in_b
     unsure = (
         cut is None
@@ -58,9 +60,13 @@ def measure(difference: Difference, context: Context, normalize: bool = True) ->
 
     direction = end * family.axes.directions_of(np.array([column]))[0] if family.axes else None
     above, below = (threshold, None) if middle is None else (middle + threshold, middle - threshold)
-    distance = float(wasserstein(a[:, None], b[:, None], normalize)[0])
+    low, high = (a, b) if design.strata is None else (values[rows] for rows in design.balanced)
+    distance = float(wasserstein(low[:, None], high[:, None], normalize)[0])
+    among = np.asarray(context.conditions.strata == signal.stratum) if signal.stratum else None
     name = signal.name if end > 0 or not signal.credible else f"low {signal.name}"
-    return Attribute(difference, name, Profile(a, b, above, below, direction), values, shares, distance)
+    return Attribute(
+        difference, name, Profile(a, b, above, below, direction, among, presence is not None), values, shares, distance
+    )
 
 
 def _all_scores(difference: Difference, context: Context) -> list[Floats]:

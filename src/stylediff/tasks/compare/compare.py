@@ -12,6 +12,8 @@ from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.spec import EncoderSpec
 from stylediff.features import health
+from stylediff.features.columns import questions
+from stylediff.features.conditions import NO_CONDITIONS, Conditions
 from stylediff.features.directions import UNNAMED
 from stylediff.features.file_properties import ENCODING_PROPERTIES, PIXEL_PROPERTIES
 from stylediff.features.space import Space
@@ -20,10 +22,12 @@ from stylediff.tasks.compare.attributes import measure_all
 from stylediff.tasks.compare.differences import Difference, with_companions
 from stylediff.tasks.compare.gate import distance_gate, distances_behind, overlap_gate
 from stylediff.tasks.compare.health import health_findings
+from stylediff.tasks.compare.mix import MIX_SHARE, mix_finding
 from stylediff.tasks.compare.naming import describe
 from stylediff.tasks.compare.paper import largest_distances
 from stylediff.tasks.compare.results import Diff, Finding, ImageSet
 from stylediff.tasks.compare.search import search_sets
+from stylediff.tasks.compare.slices import as_slice, measure_of, worst_first
 
 
 @dataclass(frozen=True)
@@ -52,28 +56,39 @@ class CompareOptions:
         )
 
 
-def compare_sets(a: Embedding, b: Embedding, space: Space, options: CompareOptions) -> Diff:
-    ignored = _known_names(options.ignore, space)
-    search = search_sets(a, b, space, options.group_by, options.only_asked, ignored, options.level_share)
+def compare_sets(
+    a: Embedding, b: Embedding, space: Space, options: CompareOptions, conditions: Conditions = NO_CONDITIONS
+) -> Diff:
+    ignored, outcome = _known_names(options.ignore, space, conditions), conditions.outcome
+    with_mix = conditions.within is not None and not options.only_asked
+    level_share = options.level_share * (1 - MIX_SHARE * with_mix)
+    search = search_sets(a, b, space, options.group_by, options.only_asked, ignored, level_share, conditions)
     context, normalize = search.context, options.normalize
 
     def findings_of(differences: Sequence[Difference]) -> list[Finding]:
-        return [describe(attribute, context) for attribute in measure_all(differences, context, normalize)]
+        attributes = measure_all(differences, context, normalize)
+        return [as_slice(describe(attribute, context), attribute, context) for attribute in attributes]
 
     differences = [each for each in search.differences if each.signal.name.lower() not in ignored]
     asked = findings_of([Difference.alone(signal, context) for signal in search.signals.asked])
-    found = _with_asked(findings_of(with_companions(differences, context)), asked)
-    if not normalize:
+    found = _with_asked(findings_of(differences if outcome else with_companions(differences, context)), asked)
+    if outcome:
+        found = worst_first(found)
+    elif not normalize:
         found.sort(key=lambda finding: (finding.kind == "file", -finding.distance))
-    faults = (
-        [] if options.only_asked else health.faults(context.sample, search.copies, "frames" in search.groups.reasons)
-    )
-    found = [*health_findings(faults, context.sample, normalize, options.level_share), *found]
+    if not options.only_asked and not outcome:
+        faults = health.faults(context.sample, search.copies, "frames" in search.groups.reasons)
+        found = [*health_findings(faults, context.sample, normalize, options.level_share), *found]
+    mix = mix_finding(context, ignored, normalize, options.level_share) if with_mix else None
     names = [*(each.signal.name for each in search.differences), *(finding.name for finding in found)]
     left_out = tuple(dict.fromkeys(name for name in names if name.lower() in ignored))
     found = [finding for finding in found if finding.name.lower() not in ignored]
 
-    in_both, gate = search.copies.in_both(), None
+    shown, found = ([*part, *filter(None, [mix])] for part in (found[: options.top], found))
+
+    # A failure may well have a twin that does not fail.
+    in_both = np.empty((2, 0), np.intp) if outcome and not options.fail_on_overlap else search.copies.in_both()
+    gate = None
     if options.fail_above is not None:
         unit = 1.0 if normalize else float(space.axes.scores(context.sample.vectors).var(axis=0).max())
         behind = distances_behind(differences, context, normalize)
@@ -84,7 +99,7 @@ def compare_sets(a: Embedding, b: Embedding, space: Space, options: CompareOptio
 
     distances = partial(space.axes.distances, a.vectors, b.vectors, normalize)
     as_in_paper = options.rank == "paper"
-    shown = findings_of(largest_distances(distances(), context, options.top)) if as_in_paper else found[: options.top]
+    shown = findings_of(largest_distances(distances(), context, options.top)) if as_in_paper else shown
     return Diff(
         verdict="differs" if found else "inconclusive" if undecided else "same",
         findings=tuple(shown),
@@ -102,19 +117,26 @@ def compare_sets(a: Embedding, b: Embedding, space: Space, options: CompareOptio
         normalize=normalize,
         axes=space.axes,
         measure_distances=distances,
+        measure=measure_of(outcome) if outcome else None,
+        held=conditions.within.name if conditions.within else None,
     )
 
 
-def _known_names(names: Sequence[str], space: Space) -> frozenset[str]:
+def _known_names(names: Sequence[str], space: Space, conditions: Conditions) -> frozenset[str]:
     """A slip of the pen would leave the gate failing for no reason that the user could see."""
     if not names:
         return frozenset()
     phrases = [name for each in (space.vocabulary, space.asked) if each for name in each.axes.names]
     known = [*space.axes.names, *phrases, *PIXEL_PROPERTIES, *ENCODING_PROPERTIES, *health.NAMES, UNNAMED]
-    lowered, found = {name.lower() for name in known}, set()
+    variables = [*conditions.columns, *filter(None, [conditions.within])]
+    by_column = {each.name: {name.lower() for name, _ in questions(each)} for each in variables}
+    lowered, found = {name.lower() for name in known}.union(*by_column.values()), set()
     for name in names:
         # A finding's name may also say which end, or describe a style channel.
         plain = name.strip().lower()
+        if plain in by_column:
+            found |= by_column[plain]
+            continue
         forms = plain, plain.removeprefix("low ").partition(":")[0]
         if (form := next(filter(lowered.__contains__, forms), None)) is None:
             raise StyleDiffError(f"No finding can be named '{name}'. Give {option('ignore')} a name as it is printed.")

@@ -8,8 +8,8 @@ import numpy as np
 from stylediff.base.arrays import Floats, Mask, standardized
 from stylediff.features.family import Context, Role
 from stylediff.features.policy import PREFERENCES
-from stylediff.search.design import Design
-from stylediff.search.selection import forward_selection
+from stylediff.search.design import ALL_STRATA, Design
+from stylediff.search.selection import LEAST_KEPT, LEAST_KEPT_OF_NUMBER, forward_selection
 from stylediff.stats.adjusted import Adjusted
 from stylediff.tasks.compare.look import is_fine_detail, is_slight, look_names
 from stylediff.tasks.compare.signals import Signal, features_of
@@ -28,7 +28,7 @@ class Difference:
 
     @classmethod
     def alone(cls, signal: Signal, context: Context) -> "Difference":
-        gap = Adjusted(features_of([signal], context.design), context.design.unit_target).gaps[0]
+        gap = Adjusted(features_of([signal], context.design), context.design.contrast).gaps[0]
         return cls(signal, bool(gap > 0))
 
     @property
@@ -41,9 +41,9 @@ def select_differences(signals: Sequence[Signal], context: Context, first: Colle
     if not signals:
         return []
     design, values = context.design, features_of(signals, context.design)
-    whole = Adjusted(values, design.unit_target)
+    whole = Adjusted(values, design.contrast)
     roles, shapes = (np.array([getattr(signal, part) for signal in signals]) for part in ("role", "shape"))
-    columns = np.array([hash((signal.family, signal.column)) for signal in signals])
+    columns = np.array([hash((signal.family, signal.family.subject_of(signal.column))) for signal in signals])
     slight = is_slight(context.sample)
     leads = look_names(signals, context, slight)
     unnamed_shift = (roles == "unnamed") & (shapes != "rare")
@@ -64,14 +64,17 @@ def select_differences(signals: Sequence[Signal], context: Context, first: Colle
             return values[:, :0], settled
         # Its scores are allowed for too, also bent at their mean, so that what follows them in a curve is explained.
         scores = standardized(signal.family.scores[:, [signal.column]])
-        return np.hstack([values[:, [chosen]], design.by_unit(np.hstack([scores, scores.clip(0)]))]), settled
+        explained = np.hstack([values[:, [chosen]], design.held(np.hstack([scores, scores.clip(0)]))])
+        # An echo in one stratum is explained by that stratum's part of it.
+        strata = {signal.stratum} if signal.stratum else {ALL_STRATA, *(each.stratum for each in signals)}
+        return np.hstack([explained * design.in_stratum(stratum) for stratum in sorted(strata)]), settled
 
     priority = leads + 2.0 * np.array([signal.name.lower() in first for signal in signals])
     preferences = np.array([signal.preference for signal in signals])
     # More at one end is also further from the middle, so a shift is the plainer account of the two.
     preferences *= np.where(shapes == "shift", 1, PREFERENCES["other shape"])
-    differences = []
-    for step in forward_selection(values, design.unit_target, preferences, priority, effect):
+    differences, least_kept = [], LEAST_KEPT if design.two_sided else LEAST_KEPT_OF_NUMBER
+    for step in forward_selection(values, design.contrast, preferences, priority, effect, least_kept):
         more_in_b = whole.gaps > 0
         same_side = more_in_b[step.folded] == more_in_b[step.chosen]
         alike, opposite = (tuple(signals[row] for row in step.folded[side]) for side in (same_side, ~same_side))
@@ -84,7 +87,9 @@ def select_differences(signals: Sequence[Signal], context: Context, first: Colle
 
 def _best_named(mode: Difference, design: Design) -> Difference:
     """Many phrases pick out the same few images. This takes the one on which those images score highest."""
-    phrases = [each for each in (mode.signal, *mode.alike) if each.role == "phrase"]
+    phrases = [
+        each for each in (mode.signal, *mode.alike) if each.role == "phrase" and each.stratum == mode.signal.stratum
+    ]
     if not phrases or mode.signal.family.kind == "file" or mode.signal.role == "axis":
         return mode
     members = np.square(features_of([mode.signal], design)[:, 0])
@@ -98,7 +103,8 @@ def with_companions(differences: Sequence[Difference], context: Context) -> list
     That is how the files are stored; and, if there are only measurements, the kind of image that goes with them.
     """
     told = {difference.signal.name for difference in differences}
-    measured_only = all(each.signal.family.kind == "file" and not each.look for each in differences)
+    pictured = [each for each in differences if each.signal.role != "column"]
+    measured_only = all(each.signal.family.kind == "file" and not each.look for each in pictured)
     companions: dict[Role, Difference] = {}
     for difference in differences:
         leader = difference.signal

@@ -16,17 +16,10 @@ _STRIP_CHOICES = 150
 def pick_examples(
     values: Floats, threshold: float, more_in_b: bool, shape: Shape, sample: Sample, design: Design
 ) -> Examples:
-    more = sample.in_b == more_in_b
+    more, compared = design.high == more_in_b, design.weights > 0
 
     def first(cost: Floats, among: Mask) -> Indices:
-        """From different groups, as far as there are any."""
-        rows = np.flatnonzero(among)[np.argsort(cost[among], kind="stable")[: len(values) // 20 + 10 * PER_ROW]]
-        leading = np.sort(np.unique(design.units[rows], return_index=True)[1])
-        return np.concatenate([rows[leading], np.delete(rows, leading)])[:PER_ROW]
-
-    def example(pooled: int) -> Example:
-        row = int(sample.rows[pooled])
-        return Example("b" if sample.in_b[pooled] else "a", row, sample.whole[int(sample.in_b[pooled])].path(row))
+        return cheapest(cost, among & compared, design)
 
     near = first(np.abs(values - threshold), np.full(len(values), shape != "degree"))
     rows = (
@@ -34,9 +27,23 @@ def pick_examples(
         first(values, more if shape == "spread" else ~more),
         first(np.abs(values - _largest_excess(values, threshold, more)), more),
         near[np.argsort(values[near])],
-        _strip(values, sample.centred),
+        np.flatnonzero(compared)[
+            _strip(values[compared], sample.centred if compared.all() else sample.centred[compared])
+        ],
     )
-    return Examples(*(tuple(map(example, part.tolist())) for part in rows))
+    return Examples(*(examples_at(part, sample) for part in rows))
+
+
+def cheapest(cost: Floats, among: Mask, design: Design, count: int = PER_ROW) -> Indices:
+    """From different groups, as far as there are any."""
+    rows = np.flatnonzero(among)[np.argsort(cost[among], kind="stable")[: len(cost) // 20 + 10 * PER_ROW]]
+    leading = np.sort(np.unique(design.units[rows], return_index=True)[1])
+    return np.concatenate([rows[leading], np.delete(rows, leading)])[:count]
+
+
+def examples_at(pooled: Indices, sample: Sample) -> tuple[Example, ...]:
+    places = zip(sample.in_b[pooled].tolist(), sample.rows[pooled].tolist(), strict=True)
+    return tuple(Example("b" if in_b else "a", row, sample.whole[in_b].path(row)) for in_b, row in places)
 
 
 def _largest_excess(values: Floats, threshold: float, more: Mask) -> float:

@@ -16,9 +16,11 @@ def distances_behind(
     """For each difference, the largest distance among the signals in it: merging must not hide one from the gate."""
     for difference in differences:
         largest = 0.0
-        for family in {signal.family for signal in difference.signals}:
-            columns = np.unique([signal.column for signal in difference.signals if signal.family is family])
-            largest = max(largest, wasserstein(*context.sample.split(family.scores[:, columns]), normalize).max())
+        for family, stratum in {(signal.family, signal.stratum) for signal in difference.signals}:
+            own = (each for each in difference.signals if (each.family, each.stratum) == (family, stratum))
+            scores = family.scores[:, np.unique([signal.column for signal in own])]
+            low, high = (scores[rows] for rows in context.design.only(stratum).balanced)
+            largest = max(largest, wasserstein(low, high, normalize).max())
         yield f"A difference that goes with '{difference.signal.name}'", float(largest)
 
 

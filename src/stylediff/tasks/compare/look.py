@@ -21,7 +21,7 @@ _COUNTERPART = 5
 
 def has_look(latent: LatentSpace, design: Design) -> bool:
     """Whether one direction tells the side of nearly every image that it was not fitted on."""
-    return area_under_curve(latent.between_sides[1][:, 0], design.target > 0) > SEPARATING
+    return area_under_curve(design.levelled(latent.between_sides[1][:, 0]), design.high) > SEPARATING
 
 
 def is_slight(sample: Sample) -> bool:

@@ -1,22 +1,28 @@
 """Turns a measured difference into a finding: its words and its examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from stylediff.base.arrays import Indices
 from stylediff.features.family import Context
+from stylediff.features.file_properties import PropertyFamily
 from stylediff.features.policy import RELATED_FIT
 from stylediff.tasks.compare.attributes import Attribute
 from stylediff.tasks.compare.examples import pick_examples
 from stylediff.tasks.compare.results import Finding, Measurement, Shape
 from stylediff.tasks.compare.signals import Signal
 
-_LISTED = 3
+LISTED = 3
 
 
 def describe(attribute: Attribute, context: Context) -> Finding:
     difference, (share_a, share_b) = attribute.difference, attribute.shares
     signal, shape = difference.signal, _shape(attribute)
     presence = signal.family.presence if signal.credible else None
-    measured = {each.name: each.family.typical(each.column) for each in difference.signals[1:] if each.role == "pixel"}
+    design, within = context.design.only(signal.stratum), context.conditions.within
+    measured = {each.name: typical(each, *design.balanced) for each in difference.signals[1:] if each.role == "pixel"}
     measured.pop(signal.name, None)
     return Finding(
         name=attribute.name,
@@ -28,7 +34,7 @@ def describe(attribute: Attribute, context: Context) -> Finding:
         share_a=share_a,
         share_b=share_b,
         examples=pick_examples(
-            attribute.values, attribute.profile.above, difference.more_in_b, shape, context.sample, context.design
+            attribute.values, attribute.profile.above, difference.more_in_b, shape, context.sample, design
         ),
         profile=attribute.profile,
         significant=signal.significant,
@@ -36,12 +42,23 @@ def describe(attribute: Attribute, context: Context) -> Finding:
         asked=signal.role == "asked",
         poor_match=bool(presence and presence.nowhere[signal.column]),
         look=difference.look,
-        related=_names(difference.alike, signal)[:_LISTED],
+        related=_names(difference.alike, signal)[:LISTED],
         opposite=_names(difference.opposite, signal)[:1],
-        typical=signal.family.typical(signal.column) if shape == "shift" else None,
-        measured=tuple(Measurement(name, *typical) for name, typical in measured.items() if typical)[: _LISTED + 1],
+        typical=typical(signal, *design.balanced) if shape == "shift" else None,
+        measured=tuple(Measurement(name, *sizes) for name, sizes in measured.items() if sizes)[: LISTED + 1],
         goes_with=difference.goes_with,
+        within=context.conditions.stratum_name(signal.stratum),
+        held=within.name if within and design.strata is not None and not signal.stratum else None,
     )
+
+
+def typical(signal: Signal, first: Indices, second: Indices) -> tuple[str, str] | None:
+    """What the images in these two sets of rows are like, in the units that people use."""
+    if isinstance(family := signal.family, PropertyFamily):
+        images = np.concatenate(family.sides)
+        scores = family.scores[np.concatenate([first, second])]
+        family = replace(family, scores=scores, sides=(images[first], images[second]))
+    return family.typical(signal.column)
 
 
 def _shape(attribute: Attribute) -> Shape:

@@ -21,6 +21,7 @@ Side = Literal["a", "b"]
 Verdict = Literal["differs", "same", "inconclusive"]
 Sequences = tuple[tuple[Image.Image, ...], ...]
 Shape = Literal["shift", "spread", "rare", "degree"]
+Rule = Literal["with", "without", "most", "least", "extreme", "unnamed"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,8 @@ class Examples:
 class Profile:
     """Every image's value along a finding, and the thresholds past which an image counts.
 
-    A content finding's values are the vectors' products with the unit `direction`.
+    A content finding's values are the vectors' products with the unit `direction`. One that holds in one stratum has
+    that stratum's images, of A and then of B, in `among`. With `by_presence`, the values are a phrase's.
     """
 
     a: Floats
@@ -103,6 +105,8 @@ class Profile:
     above: float
     below: float | None = None
     direction: Floats | None = None
+    among: Mask | None = None
+    by_presence: bool = False
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -113,11 +117,45 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class Measure:
+    """The `column` that slices explain, and its mean. If it is of `errors`, the `worse` side has the failures.
+
+    With `rate_of`, each mean is the share of images that have that value.
+    """
+
+    column: str
+    overall: float
+    worse: Side
+    errors: bool
+    rate_of: str | None
+    is_time: bool
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The `images` that a finding picks out by its `rule`, and the measure's mean on them and `elsewhere`.
+
+    `expected` is the mean elsewhere at the slice's own mix of strata. `excess_share` is the part of the total error
+    that would go if the slice did that well: its attributable fraction.
+    """
+
+    measure: Measure
+    rule: Rule
+    images: int
+    value: float
+    elsewhere: float
+    expected: float
+    excess_share: float
+    typical: tuple[str, str] | None
+
+
+@dataclass(frozen=True)
 class Finding:
     """One difference: `more_in` has more of `name`, or for a change of spread is the wider side.
 
     In `traversals` its axis moves alone. Where that shows little, in `traversals_together` the others follow it.
-    `within` is the class or stratum that it holds in, if it holds in one alone.
+    `within` is the class or stratum that it holds in, if it holds in one alone. Otherwise its shares may be for
+    one mix of the column that is `held` fixed. The finding that this column itself differs names it in `mix`.
     """
 
     name: str
@@ -141,6 +179,9 @@ class Finding:
     measured: tuple[Measurement, ...] = ()
     goes_with: str | None = None
     within: str | None = None
+    held: str | None = None
+    mix: str | None = None
+    slice: Slice | None = None
     traversals: Sequences = field(default=(), repr=False, compare=False)
     traversals_together: Sequences = field(default=(), repr=False, compare=False)
 
@@ -199,6 +240,9 @@ class Diff:
     axes: Axes = field(repr=False)
     measure_distances: Callable[[], Floats] = field(repr=False)
     fit: Fit | None = None
+    measure: Measure | None = None
+    held: str | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def independent(self) -> tuple[int, int]:

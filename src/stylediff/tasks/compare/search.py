@@ -1,25 +1,28 @@
 """The search of two sets, from their vectors to distinct differences. compare and select both start here."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stylediff.base.arrays import standardized
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.sample import Sample
-from stylediff.features.family import Context
+from stylediff.features.conditions import NO_CONDITIONS, Conditions
+from stylediff.features.family import Context, pooled_rows
 from stylediff.features.latent import LatentSpace
 from stylediff.features.space import Space
 from stylediff.grouping.copies import Copies
 from stylediff.grouping.frames import has_clear_change
-from stylediff.grouping.groups import GroupBy, Groups, find_groups, suspect_columns
+from stylediff.grouping.groups import GroupBy, Groups, suspect_columns
 from stylediff.search.design import Design
 from stylediff.search.testing import Sensitivity
 from stylediff.tasks.compare.differences import Difference, select_differences
+from stylediff.tasks.compare.grouping import groups_under
 from stylediff.tasks.compare.look import has_look
 from stylediff.tasks.compare.results import Evidence
 from stylediff.tasks.compare.signals import Signals, features_of, find_signals, standing_out
+from stylediff.tasks.compare.slices import toward_failures
 
 # "Same" would mean little from sets that could miss an attribute in 90% of one and 10% of the other.
 _WIDEST_GAP_MISSED = 0.8
@@ -53,7 +56,7 @@ class Search:
         """The variance of the side that the named content predicts, over what it does with the best direction left."""
         design = self.context.design
         named = [each.signal for each in self.differences if each.signal.role in {"phrase", "axis"}]
-        if not named or self.context.look:
+        if not named or self.context.look or not design.is_plain:
             return None
         sides = design.unit_target - design.unit_target.mean()
         known = np.column_stack([np.ones(len(sides)), features_of(named, design)])
@@ -72,6 +75,7 @@ def search_sets(
     only_asked: bool = False,
     first: Collection[str] = (),
     level_share: float = 1.0,
+    conditions: Conditions = NO_CONDITIONS,
 ) -> Search:
     """The differences named in `first` take with them all that they account for.
 
@@ -79,13 +83,23 @@ def search_sets(
     """
     sample = Sample.of(a, b)
     copies = Copies(sample)
-    groups = find_groups(sample, copies, group_by)
-    design, by_frame = _design(sample, groups)
+    groups = groups_under(conditions, sample, copies, group_by)
+    rows, outcome = pooled_rows(sample), conditions.outcome
+    design, by_frame = (Design(outcome.tamed[rows], groups.numbers), False) if outcome else _design(sample, groups)
+    if conditions.strata is not None:
+        design = replace(design, strata=conditions.strata[rows])
     latent = LatentSpace(sample, design)
-    context = Context(sample, design, space, latent, look=space.axes_are_phrases and has_look(latent, design))
+    look = design.two_sided and space.axes_are_phrases and has_look(latent, design)
+    context = Context(sample, design, space, latent, look, conditions)
     signals = find_signals(context, only_asked, level_share)
     significant = standing_out(signals.significant, sample) if by_frame else signals.significant
-    return Search(context, copies, groups, signals, select_differences(significant, context, first), by_frame)
+    if outcome:
+        differences = select_differences(toward_failures(significant, context), context, first)
+    else:
+        # Between two sets, a column must not take the place of what the pictures show.
+        kinds = ([each for each in significant if (each.role == "column") == wanted] for wanted in (False, True))
+        differences = [each for kind in kinds for each in select_differences(kind, context, first)]
+    return Search(context, copies, groups, signals, differences, by_frame)
 
 
 def _design(sample: Sample, groups: Groups) -> tuple[Design, bool]:

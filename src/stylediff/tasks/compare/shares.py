@@ -8,10 +8,12 @@ from stylediff.stats.proportions import effective_trials, wilson_interval
 from stylediff.tasks.compare.results import Share
 
 
-def share_past(values: Floats, threshold: float, doubt: float, units: Indices) -> Share:
+def share_past(values: Floats, threshold: float, doubt: float, units: Indices, weights: Floats | None = None) -> Share:
     """The interval allows for sampling, and for a threshold that is wrong by `doubt`."""
-    share, trials = float(np.mean(values > threshold)), effective_trials(values > threshold, units)
-    fewest, most = (float(np.mean(values > threshold + error)) for error in (doubt, -doubt))
+    share, fewest, most = (
+        float(np.average(values > threshold + error, weights=weights)) for error in (0, doubt, -doubt)
+    )
+    trials = effective_trials(values > threshold, units) * (1 if weights is None else float(weights.mean()))
     low, high = wilson_interval(share, trials)
     below, above = np.hypot([share - low, high - share], [share - fewest, most - share]).tolist()
     return Share(share, max(0.0, share - below), min(1.0, share + above))
@@ -23,8 +25,11 @@ def separating_threshold(values: Floats, design: Design, more_in_b: bool) -> flo
     It is for columns that claim no thing is there. Between sets that are far apart, it gives any column a large gap.
     """
     order = np.argsort(-values, kind="stable")
-    ordered, on_more_side = values[order].astype(np.float64), (design.target == more_in_b)[order]
-    weights, cuts = 1 / design.unit_sizes[design.units][order], np.flatnonzero(ordered[:-1] > ordered[1:])
+    ordered, on_more_side = values[order].astype(np.float64), (design.high == more_in_b)[order]
+    weights, cuts = (
+        (design.weights / design.unit_sizes[design.units])[order],
+        np.flatnonzero(ordered[:-1] > ordered[1:]),
+    )
     if not len(cuts):
         return float(ordered[0])
     more, less = (np.cumsum(weights * side) for side in (on_more_side, ~on_more_side))

@@ -1,19 +1,20 @@
 """Runs the test over every family, and keeps what is significant."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stylediff.base.arrays import Floats
+from stylediff.base.arrays import Floats, Indices, Mask
 from stylediff.embedding.sample import Sample
 from stylediff.features.directions import UNNAMED, long_end, side_direction
 from stylediff.features.families import FAMILIES
 from stylediff.features.family import Context, Family, Role
-from stylediff.features.phrases import asked_phrases
+from stylediff.features.phrases import PhraseFamily, asked_phrases
 from stylediff.features.policy import PREFERENCES
-from stylediff.search.design import Design
+from stylediff.search.design import ALL_STRATA, Design
 from stylediff.search.patterns import Patterns, Shape, features, plain_pattern
+from stylediff.search.strata import home_strata
 from stylediff.search.testing import Sensitivity, run_test
 from stylediff.stats.significance import LEVEL
 
@@ -26,6 +27,7 @@ class Signal:
     pattern: Patterns
     p_value: float | None
     credible: bool = True
+    discount: float = 1.0
 
     @property
     def column(self) -> int:
@@ -35,6 +37,10 @@ class Signal:
     def shape(self) -> Shape:
         shape: Shape = self.pattern["shape"].item()
         return shape
+
+    @property
+    def stratum(self) -> int:
+        return int(self.pattern["stratum"])
 
     @property
     def tells_the_side(self) -> bool:
@@ -56,7 +62,7 @@ class Signal:
     @property
     def preference(self) -> float:
         own = float(np.broadcast_to(self.family.preference, len(self.family.names))[self.column])
-        return own if self.credible else min(own, PREFERENCES["unnamed"])
+        return self.discount * (own if self.credible else min(own, PREFERENCES["unnamed"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +77,20 @@ class Signals:
 
 def find_signals(context: Context, only_asked: bool, level_share: float = 1.0) -> Signals:
     families = [family for build in ([asked_phrases] if only_asked else FAMILIES) if (family := build(context))]
-    vectors = None if only_asked else context.latent.units
-    test = run_test([family.columns for family in families], context.design, vectors, level_share)
+    return signals_among(families, context, level_share, any_direction=not only_asked)
+
+
+def signals_among(families: list[Family], context: Context, level_share: float, any_direction: bool) -> Signals:
+    design = context.design
+    if not design.two_sided:
+        # A number has no sides, and so no look.
+        families = [replace(each, tells_the_side=np.zeros(len(each.names), bool)) for each in families]
+    vectors = context.latent.units if any_direction else None
+    test = run_test([family.columns for family in families], design, vectors, level_share)
     significant, asked = [], []
     for family, patterns, p_values in zip(families, test.patterns, test.p_values, strict=True):
-        rows = np.flatnonzero(p_values <= LEVEL)
-        credible = family.credible(patterns[rows])
+        rows = _placed(np.flatnonzero(p_values <= LEVEL), family, patterns, p_values, design)
+        credible = _credible(family, patterns[rows])
         unnamed = rows[~credible & (patterns["shape"][rows] == "shift")]
         patterns["end"][unnamed] = long_end(family.scores[:, patterns["column"][unnamed]])
         signals = [
@@ -89,7 +103,27 @@ def find_signals(context: Context, only_asked: bool, level_share: float = 1.0) -
             significant += signals
     if test.any_direction_p <= LEVEL:
         significant.append(Signal(side_direction(context), plain_pattern(0, "shift"), test.any_direction_p))
-    return Signals(families, significant, asked, test.sensitivity(context.design))
+    return Signals(families, significant, asked, test.sensitivity(design))
+
+
+def _placed(rows: Indices, family: Family, patterns: Patterns, p_values: Floats, design: Design) -> Indices:
+    """Gives these patterns the stratum that each holds in, whichever test saw it, and keeps the best of equal ones."""
+    if not design.large_strata or not len(rows):
+        return rows
+    rows = rows[np.argsort(p_values[rows], kind="stable")]
+    rows = rows[np.sort(np.unique(patterns[["column", "shape", "size", "end"]][rows], return_index=True)[1])]
+    patterns["stratum"][rows] = ALL_STRATA
+    patterns["stratum"][rows] = home_strata(features(family.columns, patterns[rows], design), design)
+    return rows
+
+
+def _credible(family: Family, patterns: Patterns) -> Mask:
+    credible = family.credible(patterns)
+    if isinstance(family, PhraseFamily):
+        for stratum in set(patterns["stratum"].tolist()) - {ALL_STRATA}:
+            local = patterns["stratum"] == stratum
+            credible[local] = replace(family, drift=family.drift.within(stratum)).credible(patterns[local])
+    return credible
 
 
 def standing_out(signals: list[Signal], sample: Sample) -> list[Signal]:
