@@ -63,7 +63,7 @@ def measure(difference: Difference, context: Context, normalize: bool = True) ->
     low, high = (a, b) if design.strata is None else (values[rows] for rows in design.balanced)
     distance = float(wasserstein(low[:, None], high[:, None], normalize)[0])
     among = np.asarray(context.conditions.strata == signal.stratum) if signal.stratum else None
-    name = signal.name if end > 0 or not signal.credible else f"low {signal.name}"
+    name = signal.name if end > 0 or signal.role == "unnamed" else f"low {signal.name}"
     return Attribute(
         difference, name, Profile(a, b, above, below, direction, among, presence is not None), values, shares, distance
     )

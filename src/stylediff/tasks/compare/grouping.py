@@ -18,10 +18,7 @@ from stylediff.grouping.groups import GroupBy, Groups, find_groups
 
 
 def groups_under(conditions: Conditions, sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
-    if conditions.parts is not None and group_by is None:
-        parts = sample.split(conditions.parts.codes[pooled_rows(sample)])[0]
-        sample = replace(sample, a=replace(sample.a, table=_overlaid(sample.a.table, parts)))
-    groups = find_groups(sample, copies, group_by)
+    groups = find_groups(with_parts_overlaid(sample, conditions) if group_by is None else sample, copies, group_by)
     if conditions.outcome is None or "frames" not in groups.reasons or "parents" in groups.reasons:
         return groups
     # A run of frames does not end where the errors begin.
@@ -32,8 +29,15 @@ def groups_under(conditions: Conditions, sample: Sample, copies: Copies, group_b
     return replace(groups, numbers=copies.groups if runs is None else runs[: len(pool)])
 
 
+def with_parts_overlaid(sample: Sample, conditions: Conditions) -> Sample:
+    """As if train/cat and val/cat were one folder of A, cat. Otherwise B's cat would seem to have no counterpart."""
+    if conditions.parts is None:
+        return sample
+    parts = sample.split(conditions.parts.codes[pooled_rows(sample)])[0]
+    return replace(sample, a=replace(sample.a, table=_overlaid(sample.a.table, parts)))
+
+
 def _overlaid(table: Table, parts: Indices) -> Table:
-    """As if train/cat and val/cat were one folder, cat. Otherwise it would seem that no other set has such folders."""
     if table.items is None or any(item.file is None for item in table.items):
         return table
     paths = [(item.file or "").replace(os.sep, "/").split("/") for item in table.items]

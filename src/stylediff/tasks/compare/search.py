@@ -18,7 +18,7 @@ from stylediff.grouping.groups import GroupBy, Groups, suspect_columns
 from stylediff.search.design import Design
 from stylediff.search.testing import Sensitivity
 from stylediff.tasks.compare.differences import Difference, select_differences
-from stylediff.tasks.compare.grouping import groups_under
+from stylediff.tasks.compare.grouping import groups_under, with_parts_overlaid
 from stylediff.tasks.compare.look import has_look
 from stylediff.tasks.compare.results import Evidence
 from stylediff.tasks.compare.signals import Signals, features_of, find_signals, standing_out
@@ -49,7 +49,9 @@ class Search:
     def evidence(self) -> Evidence:
         sample, groups = self.context.sample, self.groups
         searched, independent = (len(sample.a), len(sample.b)), Design(sample.in_b, groups.numbers).unit_counts
-        suspects = suspect_columns(sample, groups) if self.differences else ()
+        suspects = (
+            suspect_columns(with_parts_overlaid(sample, self.context.conditions), groups) if self.differences else ()
+        )
         return Evidence(searched, independent, groups.reasons, suspects, self.by_frame)
 
     def explained(self) -> float | None:

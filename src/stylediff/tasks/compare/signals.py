@@ -12,8 +12,9 @@ from stylediff.features.families import FAMILIES
 from stylediff.features.family import Context, Family, Role
 from stylediff.features.phrases import PhraseFamily, asked_phrases
 from stylediff.features.policy import PREFERENCES
+from stylediff.features.presence import Presence
 from stylediff.search.design import ALL_STRATA, Design
-from stylediff.search.patterns import Patterns, Shape, features, plain_pattern
+from stylediff.search.patterns import SMALLEST_MODE, Patterns, Shape, features, plain_pattern
 from stylediff.search.strata import home_strata
 from stylediff.search.testing import Sensitivity, run_test
 from stylediff.stats.significance import LEVEL
@@ -90,7 +91,7 @@ def signals_among(families: list[Family], context: Context, level_share: float, 
     significant, asked = [], []
     for family, patterns, p_values in zip(families, test.patterns, test.p_values, strict=True):
         rows = _placed(np.flatnonzero(p_values <= LEVEL), family, patterns, p_values, design)
-        credible = _credible(family, patterns[rows])
+        credible = _credible(family, patterns[rows], design)
         unnamed = rows[~credible & (patterns["shape"][rows] == "shift")]
         patterns["end"][unnamed] = long_end(family.scores[:, patterns["column"][unnamed]])
         signals = [
@@ -117,13 +118,24 @@ def _placed(rows: Indices, family: Family, patterns: Patterns, p_values: Floats,
     return rows
 
 
-def _credible(family: Family, patterns: Patterns) -> Mask:
+def _credible(family: Family, patterns: Patterns, design: Design) -> Mask:
+    """A phrase that holds in one stratum must be in that stratum's pictures."""
     credible = family.credible(patterns)
-    if isinstance(family, PhraseFamily):
+    if isinstance(family, PhraseFamily) and family.presence:
         for stratum in set(patterns["stratum"].tolist()) - {ALL_STRATA}:
             local = patterns["stratum"] == stratum
             credible[local] = replace(family, drift=family.drift.within(stratum)).credible(patterns[local])
+            credible[local] &= _is_among(family.presence, np.asarray(design.strata == stratum))[
+                patterns["column"][local]
+            ]
     return credible
+
+
+def _is_among(presence: Presence, rows: Mask) -> Mask:
+    """Whether the few of these images that score highest show each phrase."""
+    top = np.sort(presence.scores[rows], axis=0)[-SMALLEST_MODE:]
+    match = presence.mean_match((presence.scores >= top[0]) & rows[:, None])
+    return np.asarray((top.mean(axis=0) > presence.limits.present_score) & (match > presence.limits.present_match))
 
 
 def standing_out(signals: list[Signal], sample: Sample) -> list[Signal]:
