@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms, ImageFilter
+from PIL import Image, ImageCms, ImageFilter, ImageOps
 from pillow_heif import register_heif_opener
 
 import stylediff
@@ -40,9 +40,11 @@ def test_every_orientation_is_undone(kind, orientation):
 
 
 @pytest.mark.parametrize("white", [255, 255 * 16, 4095, 255 * 256, 65535])
-def test_deep_grey_keeps_its_tones(white):
-    grey = PICTURE.convert("L")
-    assert difference(encoded(Image.fromarray((np.asarray(grey) * (white / 255)).astype(np.uint16)), "PNG"), grey) == 0
+def test_deep_grey_is_well_exposed_and_keeps_its_units(white):
+    grey = np.asarray(PICTURE.convert("L"))
+    content = encoded(Image.fromarray(np.rint(grey * (white / 255)).astype(np.uint16)), "PNG")
+    assert difference(content, ImageOps.autocontrast(Image.fromarray(grey), 0.5)) < 1
+    assert decode(content).levels.mean == pytest.approx(grey.mean() * white / 255, rel=0.01)
 
 
 def test_transparency_is_over_white_and_cmyk_is_converted():

@@ -8,7 +8,7 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 import stylediff
-from stylediff.embedding import batch
+from stylediff.data import decode
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +41,8 @@ def test_folders_globs_lists_and_shards(store, few, tmp_path):
 
 
 def test_only_changed_objects_are_fetched_again(store, few, monkeypatch):
-    fetched, read_file = [], batch.read_file
-    monkeypatch.setattr(batch, "read_file", lambda path: fetched.append(path) or read_file(path))
+    fetched, read_file = [], decode.read_file
+    monkeypatch.setattr(decode, "read_file", lambda path: fetched.append(path) or read_file(path))
     first, second, *_ = few.iterdir()
     for path in first, first, second:
         store.put(str(path), "bucket/changing/a.png")

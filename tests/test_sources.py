@@ -73,7 +73,7 @@ def test_lists_are_relative_to_themselves(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("set.csv", b"path\na.jpg", "'file'"),
+        ("set.csv", b"label\ncat", "'file'"),
         ("set.csv", "file".encode("utf-16"), "UTF-8"),
         ("set.csv", "file\né.jpg".encode("cp1252"), "UTF-8"),
         ("set.xlsx", b"PK", "workbook"),

@@ -56,7 +56,7 @@ def generate(
             f"and {option('z_limit')} above 0."
         )
     source = model_file(Path(model))
-    paths = tuple(Path(out) / f"seed{seed}-{index:06}.png" for index in range(n))
+    paths = tuple(Path(out).expanduser() / f"seed{seed}-{index:06}.png" for index in range(n))
     if taken := next((path for path in paths if path.exists() and _MARK not in path.read_bytes()[:100]), None):
         raise StyleDiffError(f"{taken} exists and is not from stylediff. Give another folder as {option('out')}.")
     from stylediff.stylegan.files import load_model
@@ -77,7 +77,7 @@ def generate(
     for path, image in zip(paths, with_progress(images, n, "Generating", "images"), strict=True):
         with replacing(path) as partial:
             image.save(partial, pnginfo=mark, compress_level=1)
-    return Generated(paths, np.vstack(styles), Path(out))
+    return Generated(paths, np.vstack(styles), Path(out).expanduser())
 
 
 def convert(
@@ -88,8 +88,8 @@ def convert(
     from stylediff.encoders.restyle import model_file
 
     source = model_file(Path(model))
-    if Path(out).exists():
+    if Path(out).expanduser().exists():
         raise StyleDiffError(f"{out} exists. Give a new file as {option('out')}.")
     from stylediff.stylegan.files import load_model, save_model
 
-    save_model(load_model(source), Path(out))
+    save_model(load_model(source), Path(out).expanduser())

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
+from stylediff.base.defaults import DEFAULT_FPS
 from stylediff.base.files import PathLike
 
 if TYPE_CHECKING:
@@ -43,8 +44,8 @@ def numbers(text: str) -> list[float]:
 
 
 SOURCES = (
-    "a folder, a quoted glob, a zip or tar, a URL, a list of paths, a CSV with a 'file' column, "
-    "a file from embed, or an .npy matrix."
+    "a folder, a quoted glob, a zip or tar, a clip, a URL, a list of paths, a CSV, JSON Lines or Parquet table, "
+    "a file from embed, or an .npy matrix or stack."
 )
 
 SpaceName = Annotated[str | None, Option("S", "'words' (the default), 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")]
@@ -58,6 +59,9 @@ Grouping = Annotated[
 ]
 
 SampleSize = Annotated[int | None, Option("N", "Use at most N random images of each set.")]
+FrameRate = Annotated[
+    float | None, Option("N", f"Frames to take from each second of a clip. Default: {DEFAULT_FPS:g}.")
+]
 TimeLimit = Annotated[
     float | None, Option("SECONDS", "Stop embedding after this long, and use the random sample so far.")
 ]

@@ -10,6 +10,7 @@ from stylediff.api.options import (
     SOURCES,
     Argument,
     FeatureName,
+    FrameRate,
     LayerWidth,
     ModelFile,
     Neighbours,
@@ -49,6 +50,7 @@ def metrics(
     only: Annotated[str | Sequence[str] | None, Option("LIST", "Some of: fid,noise,kid,is,prdc.")] = None,
     explain: Annotated[bool | None, switch("Name the differences. Default: when a report is written.")] = None,
     sample: SampleSize = None,
+    fps: FrameRate = None,
     out: PathLike | None = None,
     model: SiglipWeights = None,
     threads: Threads = None,
@@ -71,7 +73,7 @@ def metrics(
     from stylediff.tasks.score.score import chosen_scores, score
 
     wanted, options = chosen_scores(only, k), EmbedOptions(sample, time_limit, threads, scheduler)
-    opened = [open_scored(real, "the real set"), open_scored(generated, "the generated set")]
+    opened = [open_scored(real, "the real set", fps), open_scored(generated, "the generated set", fps)]
     saving.require_ours(out, Metrics.files)
     request = feature_request(features, weights, layer, resize)
     if request.family == "siglip":
@@ -94,6 +96,7 @@ def statistics(
     layer: LayerWidth = None,
     resize: ResizeName = None,
     sample: SampleSize = None,
+    fps: FrameRate = None,
     out: NpzFile = None,
     threads: Threads = None,
     scheduler: Scheduler = None,
@@ -109,7 +112,7 @@ def statistics(
     if out is not None:
         require_writable(Path(out), "mu")
     request, options = feature_request(features, weights, layer, resize), EmbedOptions(sample, None, threads, scheduler)
-    [side] = load_inputs([open_scored(source, "the set")], request, options).sets
+    [side] = load_inputs([open_scored(source, "the set", fps)], request, options).sets
     if isinstance(side, Embedding):
         side = Statistics.of_embedding(side)
     if out is not None:
@@ -135,6 +138,7 @@ def sweep(
     resize: ResizeName = None,
     k: Neighbours = 5,
     sample: SampleSize = None,
+    fps: FrameRate = None,
     seed: Seed = 0,
     out: PathLike | None = None,
     threads: Threads = None,
@@ -164,7 +168,7 @@ def sweep(
         ),
     )
     wanted, path = chosen_scores("fid,kid,prdc", k), model_file(Path(model))
-    content = open_scored(real, "the real set")
+    content = open_scored(real, "the real set", fps)
     refuse_first(
         (isinstance(content, Statistics), f"{content.name} holds statistics, and precision and recall need images."),
         (not isinstance(content, Table) and not content.encoder, f"{content.name} holds features of unknown origin."),

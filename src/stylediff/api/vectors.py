@@ -7,6 +7,7 @@ from stylediff.api.options import (
     SOURCES,
     Argument,
     DetailName,
+    FrameRate,
     NpzFile,
     SampleSize,
     Scheduler,
@@ -26,6 +27,7 @@ def embed(
     *,
     space: SpaceName = None,
     sample: SampleSize = None,
+    fps: FrameRate = None,
     out: NpzFile = None,
     detail: DetailName = None,
     model: SiglipWeights = None,
@@ -42,7 +44,7 @@ def embed(
 
     if out is not None:
         require_writable(Path(out), "vectors")
-    opened = [open_source(source, "the images")]
+    opened = [open_source(source, "the images", fps)]
     [embedding] = embed_opened(
         opened, parse_spec(space, weights=model, detail=detail), EmbedOptions(sample, time_limit, threads, scheduler)
     )

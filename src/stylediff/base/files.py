@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -28,14 +28,30 @@ def replacing(target: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def scratch_file() -> IO[bytes]:
-    """Gone when closed. It is beside the cache, because the system's temporary folder is often in memory."""
+def cache_is_writable() -> bool:
+    """One that is not, as in a container's image, is still read."""
+    with suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    return os.access(cache_folder(), os.W_OK)
+
+
+def scratch_folder() -> Path:
+    """Beside the cache, because the system's temporary folder is often in memory."""
     import tempfile
 
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    return tempfile.TemporaryFile(dir=cache_folder())
+    return cache_folder() if cache_is_writable() else Path(tempfile.gettempdir())
+
+
+def scratch_file() -> IO[bytes]:
+    """Gone when closed."""
+    import tempfile
+
+    return tempfile.TemporaryFile(dir=scratch_folder())
 
 
 def fingerprint(status: os.stat_result) -> str:
-    """Changes whenever a file's content can have: unlike mtime, a copy tool cannot set ctime back."""
+    """Changes whenever a file's content can have: unlike mtime, a copy tool cannot set ctime back.
+
+    On Windows, ctime is the file's creation, so there a file rewritten in place to the same size and mtime is missed.
+    """
     return f"{status.st_dev}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -1,5 +1,7 @@
 """The command: parses arguments, calls the API, prints. Imports are late so that --help is quick."""
 
+import logging
+import os
 import sys
 import traceback
 import warnings
@@ -7,6 +9,7 @@ import warnings
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import use_flags
 from stylediff.base.progress import printable
+from stylediff.base.threads import usable_cores
 from stylediff.cli.status import DONE, ERROR, INTERRUPTED, GateExit
 from stylediff.cli.streams import guard_streams
 
@@ -14,6 +17,10 @@ from stylediff.cli.streams import guard_streams
 def main() -> None:
     stdout, stderr = guard_streams()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
+    # It logs quirks that are no fault of the picture.
+    logging.getLogger("tifffile").addHandler(logging.NullHandler())
+    # NumPy and torch would start a thread for each core of a container's host.
+    os.environ.setdefault("OMP_NUM_THREADS", str(usable_cores()))
     status = _run()
     stdout.flush()
     if stdout.error and not isinstance(stdout.error, BrokenPipeError):
@@ -28,7 +35,8 @@ def _run() -> int:
         from stylediff.cli.app import FLAGS, app
 
         use_flags(FLAGS)
-        app(prog_name="stylediff")
+        # Click would expand a quoted pattern on Windows.
+        app(prog_name="stylediff", windows_expand_args=False)
     except GateExit as gate:
         return gate.status
     except KeyboardInterrupt:

@@ -1,37 +1,32 @@
 """Decodes an image file into the picture that a viewer shows."""
 
+import hashlib
 import io
 import struct
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, JpegImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin
 
+from stylediff.data import wide
+from stylediff.data.colour import to_srgb
+from stylediff.data.decoded import MOST_PIXELS, require_size
+from stylediff.data.decoded import Decoded as Decoded
 from stylediff.data.items import Item, Region
-from stylediff.data.media import DatasetItem, UnreadableImage
+from stylediff.data.kinds import FORMATS, HEAD_BYTES, JPEG_XL, impostor, kind_by_content
+from stylediff.data.media import Content, DatasetItem, UnreadableImage
+from stylediff.data.parts import PartReader, dicom, split_part
+from stylediff.data.repair import repaired
 from stylediff.data.storage import read_file
+from stylediff.data.tones import stretched
 
-# Raster formats only: Pillow hands some others to outside programs.
-FORMATS = {
-    "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
-    "PNG": ".png .apng",
-    "WEBP": ".webp",
-    "TIFF": ".tif .tiff",
-    "BMP": ".bmp",
-    "GIF": ".gif",
-    "PPM": ".ppm .pgm .pbm .pnm",
-    "JPEG2000": ".jp2",
-    "AVIF": ".avif",
-    "HEIF": ".heic .heif",
-}
-SUFFIXES = frozenset(" ".join(FORMATS.values()).split())
+CHANGED = "changed since its vector was made"
 
-MOST_PIXELS = 250 * 10**6
 _LARGE = 50 * 10**6
 _decoding_large = threading.Lock()
 
@@ -49,57 +44,59 @@ _KEEPING_SIZE = {_TURNS[2], _TURNS[3], _TURNS[4]}
 # The sum of the JPEG standard's luminance table, which quality 50 stores unscaled.
 _STANDARD_TABLE_SUM = 3688
 
-# An image in memory may still be tied to its open file, and may be listed twice. A dataset may not expect threads.
-_reading_memory = threading.RLock()
+# An image in memory may still be tied to its open file, and may be listed twice.
+_reading_memory = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Decoded:
-    """Upright sRGB pixels, and facts about the file at its stored size."""
-
-    pixels: Image.Image
-    width: int
-    height: int
-    format: str
-    jpeg_quality: float
-
-
-def decode_item(item: Item, at_least: int | None = None) -> Decoded:
-    if isinstance(item.media, str):
-        return decode(read_file(item.media), at_least, item.region)
-    with _reading_memory:
-        content = item.media.load() if isinstance(item.media, DatasetItem) else item.media
-        return decode(read_file(content) if isinstance(content, str) else content, at_least, item.region)
-
-
-def decode(content: bytes | Image.Image, at_least: int | None = None, region: Region | None = None) -> Decoded:
+def decode(content: Content, at_least: int | None = None, region: Region | None = None) -> Decoded:
     """A JPEG may come out smaller than stored, but no side below `at_least`: that skips most of the work."""
     if region:
         return _cropped(decode(content), region)
-    if content == b"":
-        raise UnreadableImage("empty file")
+    if isinstance(content, Decoded):
+        return content
     try:
-        image = content if isinstance(content, Image.Image) else _open(content)
-        width, height = image.size
-        if not 0 < width * height <= MOST_PIXELS:
-            raise UnreadableImage(
-                f"{width:,} x {height:,} px is outside the limit of {MOST_PIXELS // 10**6} megapixels"
-            )
-        if at_least and image is not content:
-            image.draft(None, (at_least, at_least))
-        with _allowing(image.width * image.height):
-            image.load()
-            pixels = _to_srgb(image)
-        pixels.info.clear()  # Its profile and orientation would be applied a second time.
-        if (turn := _turn(image)) is not None:
-            pixels = pixels.transpose(turn)
-            width, height = (width, height) if turn in _KEEPING_SIZE else (height, width)
-        return Decoded(
-            pixels, width, height, "JPEG" if image.format == "MPO" else image.format or "", _jpeg_quality(image)
-        )
+        return _decode(content, at_least)
+    except UnreadableImage:
+        raise
     except Exception as error:  # Decoders raise nearly every type on damaged input.
+        with suppress(Exception):
+            if isinstance(content, bytes) and (mended := repaired(content)) != content:
+                return _decode(mended, at_least)
         reason = str(error).strip() or ("out of memory" if isinstance(error, MemoryError) else "damaged")
         raise UnreadableImage("truncated" if "truncated" in reason.lower() else reason) from None
+
+
+def _decode(content: Content, at_least: int | None) -> Decoded:
+    if isinstance(content, np.ndarray):
+        require_size(content.shape[1], content.shape[0])
+        picture, levels = stretched(content, rgb=content.shape[2:] == (3,))
+        return Decoded.of(picture, levels=levels)
+    if isinstance(content, bytes):
+        if kind_by_content(content[:HEAD_BYTES]) == "dicom":
+            return dicom.Scan(io.BytesIO(content)).read(1)
+        if (is_tiff := wide.is_scientific_tiff(content)) or content.startswith(JPEG_XL):
+            with _decoding_large if len(content) > _LARGE else nullcontext():
+                picture, levels = wide.read_tiff(content) if is_tiff else wide.read_jpeg_xl(content)
+            return _upright(Decoded.of(to_srgb(picture), "TIFF" if is_tiff else "JPEG XL", levels), picture)
+    image = _open(content) if isinstance(content, bytes) else content
+    assert isinstance(image, Image.Image)
+    require_size(*(size := image.size))
+    if at_least and image is not content:
+        image.draft(None, (at_least, at_least))
+    with _allowing(image.width * image.height):
+        image.load()
+        picture, levels = wide.toned(image, content)
+        pixels = to_srgb(picture)
+    name = "JPEG" if image.format == "MPO" else image.format or ""
+    return _upright(Decoded(pixels, *size, name, _jpeg_quality(image), levels), image)
+
+
+def _upright(decoded: Decoded, stored: Image.Image) -> Decoded:
+    decoded.pixels.info.clear()  # Its profile and orientation would be applied a second time.
+    if (turn := _turn(stored)) is None:
+        return decoded
+    width, height = (decoded.width, decoded.height) if turn in _KEEPING_SIZE else (decoded.height, decoded.width)
+    return replace(decoded, pixels=decoded.pixels.transpose(turn), width=width, height=height)
 
 
 def _cropped(image: Decoded, region: Region) -> Decoded:
@@ -134,11 +131,12 @@ def _turn(image: Image.Image) -> Image.Transpose | None:
 
 @cache
 def _readers() -> list[Any]:
-    from pillow_heif import register_heif_opener
+    from pi_heif import HeifImageFile, is_supported
 
     Image.init()
-    register_heif_opener()
-    return [Image.OPEN[name] for name in FORMATS if name in Image.OPEN]
+    # HEIF is not registered with Pillow, where it would replace the program's own choice of plugin.
+    known = [Image.OPEN[name] for name in FORMATS if name in Image.OPEN and name != "HEIF"]
+    return [*known, (HeifImageFile, is_supported)]
 
 
 def _open(content: bytes) -> Image.Image:
@@ -148,7 +146,8 @@ def _open(content: bytes) -> Image.Image:
             with suppress(SyntaxError, IndexError, TypeError, struct.error):
                 image: Image.Image = read(io.BytesIO(content), "")
                 return image
-    raise UnreadableImage("not an image, or a damaged one")
+    video = "not an image but a video; name it .mp4" if kind_by_content(content[:HEAD_BYTES]) == "video" else None
+    raise ValueError(impostor(content[:HEAD_BYTES]) or video or "not an image, or a damaged one")
 
 
 def _jpeg_quality(image: Image.Image) -> float:
@@ -159,32 +158,35 @@ def _jpeg_quality(image: Image.Image) -> float:
     return float(min(100, round(100 - percent / 2 if percent <= 100 else 5000 / percent)))
 
 
-def _to_srgb(image: Image.Image) -> Image.Image:
-    profile = image.info.get("icc_profile")
-    if image.mode.startswith(("I", "F")):
-        image = _to_eight_bits(image)
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-    if profile:
-        image = image if image.mode in {"L", "RGB", "CMYK"} else image.convert("RGB")
-        with suppress(ImageCms.PyCMSError):  # Viewers ignore a damaged profile too.
-            return _to_srgb_transform(profile, image.mode).apply(image)
-    return image.convert("RGB")
+def decode_item(item: Item, at_least: int | None = None, parts: PartReader | None = None) -> Decoded:
+    return decode(load_item(item, parts), at_least, item.region)
 
 
-@lru_cache(maxsize=32)
-def _to_srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
-    source, target = io.BytesIO(profile), ImageCms.createProfile("sRGB")
-    return ImageCms.buildTransform(source, target, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
+def load_item(item: Item, parts: PartReader | None = None) -> bytes | Decoded:
+    """A whole image, still encoded if it is stored so. With `parts`, a file's next part is quick to read."""
+    content = item.media.load() if isinstance(item.media, DatasetItem) else item.media
+    if isinstance(content, str) and split_part(content):
+        with PartReader() as own:
+            content = (parts or own).read(content)
+    elif isinstance(content, str):
+        content = read_file(content)
+    elif isinstance(content, Image.Image):
+        with _reading_memory, suppress(Exception):  # Decoding will give the reason.
+            require_size(*content.size)
+            with _allowing(content.width * content.height):
+                content.load()
+    loaded = content if isinstance(content, bytes) else decode(content)
+    if item.digest and item.digest != short_digest(digest_of(loaded)):
+        raise UnreadableImage(CHANGED)
+    return loaded
 
 
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Sensors store 8 to 16 bits in a wider container, so take the smallest usual depth that holds the values."""
-    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
-    peak = float(values.max())
-    usual = (1, 255, 4095, 65535) if image.mode == "F" else (255, 4095, 65535)
-    white = next((level for level in usual if peak <= level), peak)
-    # Dropping low bits undoes both ways of widening 8-bit data, by a shift or by a factor.
-    tones = (np.rint(values * (255 / white)) if image.mode == "F" else values * (256 / (white + 1))).astype(np.uint8)
-    tones[values == image.info.get("transparency", -1)] = 255
-    return Image.fromarray(tones)
+def digest_of(content: bytes | Decoded) -> bytes:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).digest()
+    facts = content.width, content.height, content.format, content.jpeg_quality, *(content.levels or ())
+    return hashlib.sha256(" ".join(map(str, facts)).encode() + content.pixels.tobytes()).digest()
+
+
+def short_digest(digest: bytes) -> int:
+    return int.from_bytes(digest[:8], "little")

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from stylediff.base.files import fingerprint
 from stylediff.data.items import Item, Region
-from stylediff.data.storage import absolute, is_file
+from stylediff.data.kinds import split_query
+from stylediff.data.storage import absolute, is_file, is_remote
 
 _FRAGMENT = re.compile(r"#xywh=(?:pixel:)?(\d{1,9}),(\d{1,9}),(\d{1,9}),(\d{1,9})\Z")
 
@@ -17,6 +18,14 @@ def item_at(entry: str) -> Item:
         return Item(entry)
     file = entry[: match.start()]
     return Item(file, Region(*map(int, match.groups())), parent=file)
+
+
+def beside(list_file: str, entry: str) -> str:
+    """A list's entries are relative to the list."""
+    if is_remote(entry):
+        return entry
+    path = os.path.join(os.path.dirname(split_query(list_file)[0]), entry)
+    return path.replace("\\", "/") if "\\" in entry and not os.path.lexists(path) else path
 
 
 def repeated_rows(items: Sequence[Item]) -> set[int]:

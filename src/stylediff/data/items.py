@@ -14,6 +14,7 @@ from stylediff.base.arrays import Indices, as_rows
 from stylediff.data.media import DatasetItem, Media
 
 LISTED_TWICE = "listed twice"
+PATIENT = "patient"
 
 ColumnKind = Literal["number", "time", "text"]
 
@@ -38,12 +39,16 @@ class Region(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """An image or a region of one. `time` is in seconds, and `parent` is the file that the item is a part of."""
+    """An image or a region of one. `time` is in seconds, and `parent` is the file that the item is a region of.
+
+    An item from a vector file has the `digest` of what was embedded, so that nothing else is shown in its place.
+    """
 
     media: Media
     region: Region | None = None
     time: float | None = None
     parent: str | None = None
+    digest: int = field(default=0, compare=False, repr=False)
 
     @property
     def file(self) -> str | None:
@@ -58,14 +63,18 @@ class Item:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`cells` are the source's text. `values` are numbers, or seconds since 1970; NaN where missing, and for text."""
+    """`cells` are the source's text. `values` are numbers, or seconds since 1970; NaN where missing, and for text.
+
+    An `intrinsic` column is not the user's: it says where each item is from, such as its clip or its patient.
+    """
 
     kind: ColumnKind
     cells: NDArray[np.str_]
     values: NDArray[np.float64]
+    intrinsic: bool = False
 
     @classmethod
-    def of(cls, cells: Sequence[str], kind: ColumnKind | None = None) -> "Column":
+    def of(cls, cells: Sequence[str], kind: ColumnKind | None = None, intrinsic: bool = False) -> "Column":
         """Without a `kind`, it is the first that fits every cell that is not missing."""
         text, present = np.array(cells, np.str_), [cell for cell in set(cells) if cell.lower() not in _MISSING]
         parsers = {"number": _number, "time": _seconds}
@@ -75,22 +84,23 @@ class Column:
                     parsed = {cell: parsers[candidate](cell) for cell in present}
                 except ValueError:
                     continue
-                return cls(candidate, text, np.array([parsed.get(cell, np.nan) for cell in cells], np.float64))
-        return cls("text", text, np.full(len(text), np.nan))
+                values = np.array([parsed.get(cell, np.nan) for cell in cells], np.float64)
+                return cls(candidate, text, values, intrinsic)
+        return cls("text", text, np.full(len(text), np.nan), intrinsic)
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def take(self, rows: ArrayLike) -> "Column":
         chosen = as_rows(rows, len(self))
-        return Column(self.kind, self.cells[chosen], self.values[chosen])
+        return Column(self.kind, self.cells[chosen], self.values[chosen], self.intrinsic)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """Row i was entry `positions[i]` of its source. Bare vectors have no `items`.
 
-    `excluded` has the reasons to skip some of the rows.
+    `excluded` has the reasons to skip some of the rows. `set_aside` counts the source's other files by their kind.
     """
 
     name: str
@@ -98,13 +108,14 @@ class Table:
     positions: Indices
     columns: Mapping[str, Column] = field(default_factory=dict)
     excluded: Mapping[int, str] = field(default_factory=dict)
+    set_aside: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, items: Sequence[Item], columns: Mapping[str, Column] | None = None) -> "Table":
         """A whole source. The items get their times from the columns."""
         if clock := _time_column(columns or {}):
             timed = zip(items, clock.values.tolist(), strict=True)
-            items = [item if math.isnan(at) else Item(item.media, item.region, at, item.parent) for item, at in timed]
+            items = [item if math.isnan(at) else replace(item, time=at) for item, at in timed]
         return cls(name, items, np.arange(len(items)), columns or {})
 
     def __len__(self) -> int:
@@ -128,12 +139,12 @@ class Table:
         """The subset in these rows, given as numbers or as a boolean mask."""
         chosen = np.arange(len(self))[as_rows(rows, len(self))]
         numbers = chosen.tolist()
-        return Table(
-            self.name,
-            None if self.items is None else [self.items[row] for row in numbers],
-            self.positions[chosen],
-            {name: column.take(chosen) for name, column in self.columns.items()},
-            {new: self.excluded[old] for new, old in enumerate(numbers) if old in self.excluded},
+        return replace(
+            self,
+            items=None if self.items is None else [self.items[row] for row in numbers],
+            positions=self.positions[chosen],
+            columns={name: column.take(chosen) for name, column in self.columns.items()},
+            excluded={new: self.excluded[old] for new, old in enumerate(numbers) if old in self.excluded},
         )
 
     def renumbered(self) -> "Table":

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from stylediff.base.arrays import Floats, Mask, blocks
-from stylediff.data.decode import Decoded
+from stylediff.data.decoded import Decoded
 
 Properties = NDArray[Any]
 """Records of type PROPERTIES, one per image. What a vector file is too old to hold is NaN."""
@@ -35,6 +35,11 @@ PROPERTIES = np.dtype(
         ("hues", "<f4", (len(HUES),)),
         ("sketch_side", "u1"),
         ("sketch", "u1", (SKETCH_SIDE, SKETCH_SIDE)),
+        # These three are zero for a picture of 8 bits.
+        ("bits", "u1"),
+        ("raw_mean", "<f4"),
+        ("raw_range", "<f4"),
+        ("digest", "<u8"),
     ]
 )
 
@@ -65,6 +70,8 @@ def measure(image: Decoded) -> Properties:
         _hue_shares(small),
         SKETCH_SIDE,
         np.asarray(grey_image.reduce(_MEASURED_AT // SKETCH_SIDE)),
+        *(image.levels or (0, 0, 0)),
+        0,  # The digest is known where the content is read.
     )
     return np.array(record, PROPERTIES)
 

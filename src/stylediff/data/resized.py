@@ -22,7 +22,7 @@ def resized(table: Table, size: tuple[int, int]) -> Table:
     """Stretched to this width and height as they are read. They keep their names."""
     images = _Resized(table, size)
     items = [
-        replace(item, media=DatasetItem(images, row, item.name), region=None)
+        replace(item, media=DatasetItem(images, row, item.name), region=None, digest=0)
         for row, item in enumerate(table.items or ())
     ]
     return replace(table, items=items)

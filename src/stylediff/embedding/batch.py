@@ -1,17 +1,17 @@
 """One batch of images, from their bytes to cache entries."""
 
-import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from stylediff.base.arrays import Floats
-from stylediff.data.decode import Decoded, decode, decode_item
+from stylediff.data.decode import CHANGED, Decoded, decode, digest_of, load_item, short_digest
 from stylediff.data.items import Item, Region
 from stylediff.data.media import UnreadableImage
+from stylediff.data.parts import PartReader, file_holding
 from stylediff.data.properties import measure
-from stylediff.data.storage import is_remote, read_file, stamp
+from stylediff.data.storage import is_remote, stamp
 from stylediff.embedding.cache import Entry, VectorCache
 from stylediff.encoders.probe import probe_of
 from stylediff.encoders.protocol import Encoder
@@ -27,6 +27,13 @@ class Encoded(NamedTuple):
 Content = Encoded | Decoded
 Outcome = Entry | str
 """An image's entry, or the reason to skip it."""
+
+
+class New(NamedTuple):
+    """An image that the cache lacks."""
+
+    digest: bytes
+    content: Content
 
 
 class Computed(NamedTuple):
@@ -68,45 +75,53 @@ def compute(encoder: Encoder, contents: Sequence[Content]) -> Computed:
     return Computed(outcomes, probe_of(encoder) if prepared else None)
 
 
-def cached_entry(item: Item, cache: VectorCache) -> Entry | None:
+def cached_entry(item: Item, cache: VectorCache) -> Outcome | None:
     """Of a local file that has not changed since it was read."""
-    return cache.by_path(str(item.name), stamp(file)) if (file := item.file) and not is_remote(file) else None
+    return _by_path(item, cache, stamp(file_holding(file))) if (file := item.file) and not is_remote(file) else None
 
 
-def embed_batch(items: Sequence[Item], executor: Executor, cache: VectorCache) -> list[Outcome]:
-    outcomes: dict[int, Outcome] = {}
-    new: dict[int, tuple[bytes, Content]] = {}
-    for row, item in enumerate(items):
-        try:
-            found: Outcome | tuple[bytes, Content] = _look_up(item, cache)
-        except UnreadableImage as reason:
-            found = str(reason)
-        if isinstance(found, Entry | str):
-            outcomes[row] = found
-        else:
-            new[row] = found
-    computed = executor.run([content for _, content in new.values()]) if new else Computed([])
+def embed_batch(items: Sequence[Item | Outcome | New], executor: Executor, cache: VectorCache) -> list[Outcome]:
+    """Some of the items may have been looked up already."""
+    found = [look_up(item, cache) if isinstance(item, Item) else item for item in items]
+    new = [each.content for each in found if isinstance(each, New)]
+    computed = executor.run(new) if new else Computed([])
     if computed.probe is not None:
         cache.adopt_probe(computed.probe)
-    for (row, (digest, _)), outcome in zip(new.items(), computed.outcomes, strict=True):
-        outcomes[row] = outcome
-        if isinstance(outcome, Entry):
-            cache.add(digest, outcome)
-    return [outcomes[row] for row in range(len(items))]
+    made, outcomes = iter(computed.outcomes), list[Outcome]()
+    for each in found:
+        if isinstance(each, New):
+            outcome = next(made)
+            outcomes.append(cache.add(each.digest, outcome) if isinstance(outcome, Entry) else outcome)
+        else:
+            outcomes.append(each)
+    return outcomes
 
 
-def _look_up(item: Item, cache: VectorCache) -> Entry | tuple[bytes, Content]:
-    """Its entry, or else its digest and content."""
-    content: Content
-    if item.file is not None:
-        name, before = str(item.name), stamp(item.file)
-        if entry := cache.by_path(name, before):
+def look_up(
+    item: Item, cache: VectorCache, parts: PartReader | None = None, at_least: int | None = None
+) -> Outcome | New:
+    """A decoded image is shrunk, to no side below `at_least`, since it may have to wait for its turn."""
+    before = stamp(file_holding(item.file)) if item.file else None
+    if before and (entry := _by_path(item, cache, before)):
+        return entry
+    try:
+        whole = load_item(item, parts)
+        digest = digest_of(whole) + (item.region.fragment.encode() if item.region else b"")
+        cache.note_content(str(item.name), before, digest)
+        if entry := cache.by_content(digest):
             return entry
-        content = Encoded(read_file(item.file), item.region)
-        digest = hashlib.sha256(content.content).digest() + (item.region.fragment.encode() if item.region else b"")
-        cache.note_content(name, before, digest)
-    else:
-        content = decode_item(item)
-        facts = f"{content.width} {content.height} {content.format} {content.jpeg_quality}"
-        digest = hashlib.sha256(facts.encode() + content.pixels.tobytes()).digest()
-    return cache.by_content(digest) or (digest, content)
+        if isinstance(whole, bytes):
+            return New(digest, Encoded(whole, item.region))
+        return New(digest, _shrunk(decode(whole, region=item.region), at_least))
+    except UnreadableImage as reason:
+        return str(reason)
+
+
+def _by_path(item: Item, cache: VectorCache, before: str | None) -> Outcome | None:
+    entry = cache.by_path(str(item.name), before)
+    return CHANGED if entry and item.digest and item.digest != short_digest(entry.digest) else entry
+
+
+def _shrunk(image: Decoded, at_least: int | None) -> Decoded:
+    factor = min(image.pixels.size) // at_least if at_least else 1
+    return replace(image, pixels=image.pixels.reduce(factor)) if factor > 1 else image

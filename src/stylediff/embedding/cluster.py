@@ -9,13 +9,16 @@ from typing import Any
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
 from stylediff.base.torch_extra import require_extra
-from stylediff.embedding.batch import Computed, Content, Executor, compute
+from stylediff.embedding.batch import Computed, Content, Encoded, Executor, compute
 from stylediff.encoders.choose import load_encoder
+from stylediff.encoders.probe import require_agreeing_probes
 from stylediff.encoders.protocol import Encoder
 from stylediff.encoders.spec import EncoderSpec
 
 _PATIENCE_SECONDS = 15
 _LEAST_BATCH = 8
+# A task's bytes pass through the scheduler, and Dask warns from 10 MB.
+_LARGEST_TASK = 9 * 10**6
 _building = threading.Lock()
 
 
@@ -31,6 +34,10 @@ def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
         raise StyleDiffError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
 
     def run(contents: Sequence[Content]) -> Computed:
+        if len(contents) > 1 and sum(map(_size, contents)) > _LARGEST_TASK:
+            first, second = run(contents[: len(contents) // 2]), run(contents[len(contents) // 2 :])
+            require_agreeing_probes(("One worker", first.probe), ("another", second.probe))
+            return Computed(first.outcomes + second.outcomes, second.probe if first.probe is None else first.probe)
         try:
             computed: Computed = client.submit(_on_worker, encoder.spec, contents, pure=False).result()
         except StyleDiffError as error:
@@ -46,6 +53,10 @@ def cluster_executor(address: str, encoder: Encoder) -> Iterator[Executor]:
             raise StyleDiffError(f"The Dask scheduler at {address} has no workers.") from None
         # Twice the workers' threads, so that none waits for its next batch, and some for workers that join.
         yield Executor(run, max(_LEAST_BATCH, encoder.batch_size), 2 * sum(client.nthreads().values()) + 4)
+
+
+def _size(content: Content) -> int:
+    return len(content.content) if isinstance(content, Encoded) else 3 * content.pixels.width * content.pixels.height
 
 
 def _on_worker(spec: EncoderSpec, contents: Sequence[Content]) -> Computed:

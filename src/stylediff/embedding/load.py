@@ -2,22 +2,27 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
-from numbers import Number
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from stylediff.base.arrays import as_array, require_same_width
+from stylediff.base.arrays import require_same_width
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
 from stylediff.base.options import option
+from stylediff.base.progress import tell
+from stylediff.data.accounting import set_aside_line
 from stylediff.data.items import Table
+from stylediff.data.kinds import suffix_of
+from stylediff.data.parts.stack import Stack
 from stylediff.data.readers import read_table
-from stylediff.data.storage import is_remote
+from stylediff.data.storage import is_remote, open_file
 from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.given import given_vectors
 from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.embedding.vector_file import VECTOR_SUFFIXES, read_vectors
 from stylediff.encoders.choose import load_encoder
@@ -30,26 +35,31 @@ Opened = Embedding | Table
 """A set that is embedded already, or one whose images are listed."""
 
 
-def open_source(source: Any, label: str) -> Opened:
-    """Quick: no image is read yet. `label` names a source that has no path."""
+def open_source(source: Any, label: str, fps: float | None = None) -> Opened:
+    """Quick, except for a stream: no image is embedded yet. `label` names a source that has no path."""
     if isinstance(source, Embedding):
         return replace(source, table=source.table.renumbered())
     if isinstance(source, str | os.PathLike):
         name = os.path.expanduser(os.fspath(source))
-        stored = Path(name).suffix.lower() in VECTOR_SUFFIXES
-        if stored and is_remote(name):
-            raise StyleDiffError(f"Vectors are read from local files only. Download {name} first.")
-        return read_vectors(Path(name)) if stored and os.path.isfile(name) else read_table(name)
-    return Embedding.of_vectors(source, label) if _holds_vectors(source) else read_table(source, label)
+        if suffix_of(name) in VECTOR_SUFFIXES and not _holds_images(name):
+            if is_remote(name):
+                raise StyleDiffError(f"Vectors are read from local files only. Download {name} first.")
+            if os.path.isfile(name):
+                return read_vectors(Path(name))
+    elif (vectors := given_vectors(source, label)) is not None:
+        return vectors
+    if line := set_aside_line(table := read_table(source, label, fps)):
+        tell(line)
+    return table
 
 
 def table_of(opened: Opened) -> Table:
     return opened.table if isinstance(opened, Embedding) else opened
 
 
-def open_images(source: Any, label: str) -> Table:
+def open_images(source: Any, label: str, fps: float | None = None) -> Table:
     """For work that needs the pixels. A vector file stands for the images that it was made from."""
-    table = table_of(open_source(source, label))
+    table = table_of(open_source(source, label, fps))
     if table.items is None:
         raise StyleDiffError(f"{table.name} holds vectors, and this needs images.")
     return table
@@ -83,13 +93,10 @@ def embed_with(opened: Sequence[Opened], encoder: Encoder | None, options: Embed
     return [content.sampled(options.sample) if isinstance(content, Embedding) else next(embedded) for content in opened]
 
 
-def _holds_vectors(source: Any) -> bool:
-    """Rows of numbers, and not of paths or pixels."""
-    if isinstance(source, list | tuple):
-        first = source[0] if source else None
-        nested = isinstance(first, list | tuple) and all(isinstance(value, Number) for value in first)
-        return nested or isinstance(first, Number) or getattr(first, "ndim", 2) < 2
-    return hasattr(source, "__array__") and (values := as_array(source)).ndim < 3 and values.dtype.kind not in "OSU"
+def _holds_images(path: str) -> bool:
+    with suppress(Exception), open_file(path) as file, closing(Stack(file)) as stack:  # Else its reader says why not.
+        return "vectors" not in stack.arrays and any(len(array.shape) > 2 for array in stack.stacks.values())
+    return False
 
 
 def _require_one_encoder(stored: list[Embedding], wanted: str | None, beside_images: bool) -> None:

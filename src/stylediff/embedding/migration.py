@@ -1,5 +1,6 @@
 """Brings a vector or statistics file in format 1 up to date."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -23,13 +24,16 @@ def from_format_1(about: dict[str, Any]) -> dict[str, Any]:
 
 
 def current_properties(stored: Properties) -> Properties:
-    """Format 1 has no colours and no noise, and sketches of 16 pixels a side."""
+    """Format 1 has no colours, noise, levels or digests, and sketches of 16 pixels a side."""
     if stored.dtype == PROPERTIES:
         return stored
     properties = np.zeros(len(stored), PROPERTIES)
     for name in {*(PROPERTIES.names or ())} - {"sketch", "sketch_side"}:
-        properties[name] = stored[name] if name in (stored.dtype.names or ()) else np.nan
-    properties["sketch_side"] = side = 16
+        if name in (stored.dtype.names or ()):
+            properties[name] = stored[name]
+        elif name in {"noise", "saturation", "warmth", "hues"}:
+            properties[name] = np.nan
+    properties["sketch_side"] = side = math.isqrt(stored["sketch"][0].size)
     cell = SKETCH_SIDE // side
     properties["sketch"] = stored["sketch"].reshape(-1, side, side).repeat(cell, axis=1).repeat(cell, axis=2)
     return properties

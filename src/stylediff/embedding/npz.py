@@ -70,7 +70,7 @@ def probe_in(arrays: Arrays, width: int, path: Path) -> Floats | None:
 
 def require_writable(path: Path, kind: str) -> None:
     """It may replace only a file of ours with the array `kind`."""
-    if path.suffix.lower() != ".npz":
+    if (path := path.expanduser()).suffix.lower() != ".npz":
         raise StyleDiffError(f"The output file must end in .npz, unlike {path}.")
     empty = not path.exists() or (path.is_file() and not path.stat().st_size)
     if not empty and not (zipfile.is_zipfile(path) and {"stylediff", kind} <= array_names(path)):
@@ -82,7 +82,7 @@ def require_writable(path: Path, kind: str) -> None:
 def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any] | None], about: dict[str, Any], kind: str) -> None:
     """An array that is None is left out."""
     require_writable(path, kind)
-    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+    with replacing(path.expanduser()) as partial, zipfile.ZipFile(partial, "w") as archive:
         for name, array in {
             **arrays,
             "stylediff": np.array(json.dumps({"version": FORMAT_VERSION, **about}).encode()),

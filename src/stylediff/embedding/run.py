@@ -6,19 +6,21 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
-from stylediff.base.arrays import blocks
+from stylediff.base.arrays import Indices, blocks
 from stylediff.base.errors import refuse_first
 from stylediff.base.options import option
 from stylediff.base.progress import tell, with_progress
 from stylediff.base.threads import threaded_map, usable_cores
-from stylediff.data.items import Table
+from stylediff.data.items import Item, Table
+from stylediff.data.parts import PartReader, split_part
 from stylediff.data.storage import is_remote
-from stylediff.embedding.batch import Executor, Outcome, cached_entry, embed_batch, local_executor
+from stylediff.embedding.batch import Executor, New, Outcome, cached_entry, embed_batch, local_executor, look_up
 from stylediff.embedding.cache import DamagedCache, ForeignCache, VectorCache, open_cache
 from stylediff.embedding.cluster import cluster_executor
 from stylediff.embedding.collect import Collector
@@ -30,6 +32,8 @@ Step = TypeVar("Step")
 _SECONDS_TO_ESTIMATE, _LONG_RUN = 4, 60
 # However short the time, fewer images a set would answer nothing.
 _LEAST_IN_TIME = 16
+# Under a time limit, each pass through a clip adds this much to the sample.
+_GROWTH = 1.25
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ def _embed(tables: Sequence[Table], encoder: Encoder, options: EmbedOptions) -> 
                 if options.scheduler
                 else nullcontext(local_executor(encoder, threads))
             )
-            _fill(sides, stack.enter_context(running), cache, options.time_limit)
+            _fill(sides, stack.enter_context(running), cache, options.time_limit, encoder.decode_size)
         if cache.dropped:
             warnings.warn(
                 message := "The cache held vectors from a machine that computes differently, and has dropped them.",
@@ -90,29 +94,41 @@ def _embed(tables: Sequence[Table], encoder: Encoder, options: EmbedOptions) -> 
         return [side.result(encoder.spec, cache.probe) for side in sides]
 
 
-def _fill(sides: list[Collector], executor: Executor, cache: VectorCache, time_limit: float | None) -> None:
+def _fill(
+    sides: list[Collector], executor: Executor, cache: VectorCache, time_limit: float | None, at_least: int | None
+) -> None:
     missing = [side.missing_turns() for side in sides]
     turns, owners = np.concatenate(missing), np.repeat(range(len(sides)), list(map(len, missing)))
-    queue = np.argsort(turns, kind="stable")
+    rows = np.concatenate([side.order[each] for side, each in zip(sides, missing, strict=True)])
 
-    def place(job: int) -> tuple[Collector, int]:
+    def item_of(job: int) -> Item:
         side: Collector = sides[owners[job]]
-        return side, int(side.order[turns[job]])
+        return side.table.item(rows[job])
 
-    def work(part: slice) -> list[Outcome]:
-        return embed_batch([side.table.item(row) for side, row in map(place, queue[part])], executor, cache)
+    # A clip or a Parquet file is quick to read only in its own order, and by one thread.
+    in_order = np.array([bool(split_part(item_of(job).file or "")) for job in range(len(rows))])
+    queue = np.lexsort((rows, owners, np.where(in_order, _passes(turns) if time_limit else 0, turns)))
+
+    def gather(jobs: slice) -> list[Item | Outcome | New]:
+        return [look_up(item_of(job), cache, parts, at_least) if in_order[job] else item_of(job) for job in queue[jobs]]
 
     deadline = time.monotonic() + (time_limit or math.inf)
     label = f"Embedding {sides[0].table.name}" if len(sides) == 1 else "Embedding"
-    with closing(threaded_map(work, blocks(len(queue), executor.batch_size), executor.threads)) as batches:
+    work, tasks = partial(embed_batch, executor=executor, cache=cache), blocks(len(queue), executor.batch_size)
+    with PartReader() as parts, closing(threaded_map(work, map(gather, tasks), executor.threads)) as batches:
         outcomes = chain.from_iterable(batches)
         steps = outcomes if time_limit else _announced(outcomes, len(queue))
         with closing(with_progress(steps, len(queue), label, "images")) as done:
             for outcome, job in zip(done, queue, strict=False):
                 if time.monotonic() > deadline and turns[job] >= _LEAST_IN_TIME:
                     break
-                side, row = place(job)
-                side.put(row, outcome)
+                sides[owners[job]].put(int(rows[job]), outcome)
+
+
+def _passes(turns: Indices) -> Indices:
+    """The first turn of each one's pass."""
+    starts = np.ceil(_LEAST_IN_TIME * _GROWTH ** np.arange(90)).astype(np.intp)
+    return np.concatenate([[0], starts])[np.searchsorted(starts, turns, "right")]
 
 
 def _announced(steps: Iterator[Step], total: int) -> Iterator[Step]:

@@ -1,6 +1,6 @@
 """Reads and writes files of vectors. docs/formats.md describes them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,10 +24,12 @@ def write_vectors(embedding: Embedding, path: Path) -> None:
         "encoder": embedding.encoder and embedding.encoder.settings(),
         "on_disk": on_disk,
         "skipped": list(map(asdict, embedding.skipped)),
+        "set_aside": dict(embedding.table.set_aside),
         "not_taken": embedding.not_taken,
         "sampled_from": embedding.sampled_from,
         "columns": {
-            name: {"kind": column.kind, "cells": column.cells.tolist()} for name, column in embedding.columns.items()
+            name: {"kind": column.kind, "cells": column.cells.tolist(), "intrinsic": column.intrinsic}
+            for name, column in embedding.columns.items()
         },
     }
     paths = list(map(absolute, embedding.paths)) if on_disk else embedding.paths
@@ -58,14 +60,16 @@ def read_vectors(path: Path) -> Embedding:
     lengths = [len(arrays[name]) for name in arrays.keys() - {"probe", "stylediff"}] + list(map(len, columns.values()))
     if set(lengths) != {len(vectors)}:
         raise StyleDiffError(f"{path} does not have one path and one record for each of its {len(vectors)} vectors.")
+    properties = current_properties(arrays["properties"]) if about and "properties" in arrays else None
     if "paths" in arrays and about.get("on_disk", True):
-        table = Table.of(str(path), _items(arrays), columns)
+        digests = [0] * len(vectors) if properties is None else properties["digest"].tolist()
+        table = Table.of(str(path), _items(arrays, digests), columns)
     else:
         table = Table(str(path), None, np.arange(len(vectors)), columns)
     return Embedding(
-        table,
+        replace(table, set_aside=about.get("set_aside", {})),
         vectors,
-        properties=current_properties(arrays["properties"]) if about and "properties" in arrays else None,
+        properties=properties,
         skipped=tuple(Skipped(**entry) for entry in about.get("skipped", ())),
         encoder=spec_in(about, path),
         probe=probe_in(arrays, vectors.shape[1], path) if about else None,
@@ -74,12 +78,11 @@ def read_vectors(path: Path) -> Embedding:
     )
 
 
-def _items(arrays: Arrays) -> list[Item]:
+def _items(arrays: Arrays, digests: list[int]) -> list[Item]:
     names = arrays["paths"].astype(str).tolist()
-    if "regions" not in arrays:
-        return list(map(Item, names))
+    regions = map(Region._make, arrays["regions"].tolist()) if "regions" in arrays else [_WHOLE] * len(names)
     items = []
-    for name, region in zip(names, map(Region._make, arrays["regions"].tolist()), strict=True):
-        file = name.removesuffix(region.fragment)
-        items.append(Item(name) if region == _WHOLE else Item(file, region, parent=file))
+    for name, region, digest in zip(names, regions, digests, strict=True):
+        file = None if region == _WHOLE else name.removesuffix(region.fragment)
+        items.append(Item(file, region, parent=file, digest=digest) if file else Item(name, digest=digest))
     return items

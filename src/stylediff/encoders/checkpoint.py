@@ -1,7 +1,9 @@
 """Finds a SigLIP checkpoint's files, on the Hub or in a folder, and reads its sizes."""
 
+import errno
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -15,6 +17,7 @@ from stylediff.base.store import content_digest
 HUB_ID = "google/siglip-base-patch16-224"
 REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
 PUBLISHED_DIGEST = "2c63cb7d1f2e95ba"
+_SMALL_FILES = "config.json", "tokenizer.json"
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,9 @@ class Checkpoint:
 
     def file(self, name: str) -> Path:
         if self.folder is None:
-            return hub_file(
-                HUB_ID, REVISION, name, f"give a folder with its files as {option('model')} or STYLEDIFF_MODEL"
-            )
+            alternative = f"give a folder with its files as {option('model')} or STYLEDIFF_MODEL"
+            # A phrase that is asked later, perhaps offline, needs more than the weights.
+            return hub_file(HUB_ID, REVISION, name, alternative, also=_SMALL_FILES)
         if not (self.folder / name).is_file():
             raise StyleDiffError(
                 f"{self.folder} has no {name}. Give a folder with the files of {HUB_ID} as {option('model')}."
@@ -86,20 +89,27 @@ def from_hub(name: str, alternative: str) -> Iterator[None]:
         get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=20)
         yield
     except Exception as error:  # The Hub client lets its HTTP library's errors through.
+        # Its downloader, which is not in Python, gives only the system's words.
+        if getattr(error, "errno", None) in {errno.ENOSPC, errno.EDQUOT} or os.strerror(errno.ENOSPC) in str(error):
+            raise StyleDiffError(
+                f"Cannot download the model {name}: the disk is full. Make room, or move the download with HF_HOME."
+            ) from error
         raise StyleDiffError(
             f"Cannot download the model {name} ({type(error).__name__}). "
             f"Check its name and the network, or {alternative}."
         ) from error
 
 
-def hub_file(hub_id: str, revision: str | None, name: str, alternative: str) -> Path:
-    """Opens no connection once the file is here, unless it has been cut short."""
+def hub_file(hub_id: str, revision: str | None, name: str, alternative: str, also: Sequence[str] = ()) -> Path:
+    """Opens no connection once the file is here, unless it has been cut short. A download brings those in `also`."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(hub_id, name, revision=revision)
     if isinstance(cached, str) and is_whole(Path(cached)):
         return Path(cached)
     with from_hub(hub_id, alternative):
+        for other in {*also} - {name}:
+            hf_hub_download(hub_id, other, revision=revision)
         return Path(hf_hub_download(hub_id, name, revision=revision, force_download=isinstance(cached, str)))
 
 

@@ -1,6 +1,7 @@
 """Any transformers vision model as an encoder. Needs the [torch] extra."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -58,11 +59,15 @@ class HubEncoder:
         return self._loaded
 
     def _load(self) -> tuple[Any, Any]:
-        transformers = quiet_transformers()
         try:
-            processor = transformers.AutoImageProcessor.from_pretrained(self._folder, trust_remote_code=False)
-            model, report = transformers.AutoModel.from_pretrained(
-                self._folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True, dtype="float32"
+            processor = load_quietly("AutoImageProcessor", self._folder, trust_remote_code=False)
+            model, report = load_quietly(
+                "AutoModel",
+                self._folder,
+                use_safetensors=True,
+                trust_remote_code=False,
+                output_loading_info=True,
+                dtype="float32",
             )
         except (OSError, ValueError, ImportError) as error:
             reason = str(error).strip().splitlines()[0]
@@ -76,8 +81,30 @@ class HubEncoder:
         return processor, model.eval().to(best_device())
 
 
+def load_quietly(kind: str, folder: Path, **options: Any) -> Any:
+    """The loading report would warn of the parts that are left out on purpose. The program's settings are put back."""
+    import transformers
+    from huggingface_hub import utils
+
+    logs: Any = transformers.logging
+    hub: Any = utils
+    verbosity, bars, no_hub_bars = (
+        logs.get_verbosity(),
+        logs.is_progress_bar_enabled(),
+        hub.are_progress_bars_disabled(),
+    )
+    logs.set_verbosity_error()
+    logs.disable_progress_bar()
+    try:
+        return getattr(transformers, kind).from_pretrained(folder, **options)
+    finally:
+        logs.set_verbosity(verbosity)
+        if bars:
+            logs.enable_progress_bar()
+        (hub.disable_progress_bars if no_hub_bars else hub.enable_progress_bars)()
+
+
 def quiet_transformers() -> Any:
-    """Its loading report would warn of the parts that are left out on purpose."""
     import transformers
 
     logs: Any = transformers.logging
@@ -97,6 +124,13 @@ def _pooled(model: Any, inputs: dict[str, Any]) -> Any:
     return hidden[:, 0] if hasattr(getattr(model, "embeddings", None), "cls_token") else hidden.mean(1)
 
 
+def _files_needed(folder: Path) -> list[Path]:
+    index, weights = folder / "model.safetensors.index.json", ["model.safetensors"]
+    if index.exists():
+        weights = [index.name, *(set(json.loads(index.read_bytes())["weight_map"].values()) if is_whole(index) else ())]
+    return [folder / name for name in ("config.json", "preprocessor_config.json", *weights)]
+
+
 def _download(name: str, alternative: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
@@ -105,9 +139,10 @@ def _download(name: str, alternative: str) -> Path:
     damaged = False
     with suppress(HFValidationError):
         # Once it is here, stay offline and on that revision.
-        cached = [try_to_load_from_cache(name, file) for file in (*wanted[:2], "model.safetensors")]
-        damaged = any(isinstance(path, str) and not is_whole(Path(path)) for path in cached)
-        if all(isinstance(path, str) for path in cached) and not damaged:
-            return Path(str(cached[0])).parent
+        if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            files = _files_needed(Path(config).parent)
+            damaged = any(file.exists() and not is_whole(file) for file in files)
+            if all(file.exists() for file in files) and not damaged:
+                return Path(config).parent
     with from_hub(name, alternative):
         return Path(snapshot_download(name, allow_patterns=wanted, force_download=damaged))

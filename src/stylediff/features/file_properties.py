@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from stylediff.base.arrays import Floats
-from stylediff.data.decode import FORMATS
+from stylediff.data.kinds import FORMATS
 from stylediff.data.properties import HUES, Properties
 from stylediff.embedding.embedded import Embedding
 from stylediff.features.family import Context, Family, Role, separates
@@ -41,6 +41,14 @@ def _hue(index: int) -> Property:
     )
 
 
+def _raw(name: str) -> Property:
+    """Of wide pixels, in their own units."""
+    return Property(
+        lambda images: np.where(images["bits"] > 0, images[name], np.nan),
+        lambda _, value: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}",
+    )
+
+
 def _if_stored(images: Properties, values: Any) -> Any:
     """Pixels that were given in memory say nothing of how they were once stored."""
     return np.where(images["format"] == b"", np.nan, values)
@@ -55,12 +63,14 @@ def _format(name: str) -> Property:
 # Where two separate the sets equally well, the earlier is what a person would say.
 PIXEL_PROPERTIES = {
     "greyscale": Property(lambda images: images["greyscale"], lambda _, grey: "grey" if grey else "colour"),
+    "raw brightness": _raw("raw_mean"),
     "brightness": Property(lambda images: images["brightness"]),
     **{f"{name} hue": _hue(index) for index, name in enumerate(HUES)},
     "colour cast": Property(lambda images: images["warmth"], _cast),
     "saturation": Property(lambda images: images["saturation"]),
     # Relative to brightness, so that a darker exposure is not also a loss of contrast.
     "contrast": Property(lambda images: images["contrast"] / (images["brightness"] + 0.01)),
+    "raw contrast": _raw("raw_range"),
     "noise": Property(
         lambda images: np.sqrt(np.maximum(images["noise"], _FAINTEST_NOISE)),
         lambda image, _: f"{255 * image['noise']:.1f} grey levels",
@@ -75,7 +85,10 @@ ENCODING_PROPERTIES = {
     ),
     "frame size": Property(lambda images: np.log2(images["width"]) + np.log2(images["height"]), _size),
     "aspect ratio": Property(lambda images: np.log2(images["width"] / images["height"]), _size),
-    **{f"{name} format": _format(name) for name in FORMATS},
+    "bit depth": Property(
+        lambda images: _if_stored(images, np.maximum(images["bits"], 8)), lambda _, bits: f"{bits:.0f} bits"
+    ),
+    **{f"{name} format": _format(name) for name in [*FORMATS, "DICOM"]},
 }
 
 
@@ -98,7 +111,10 @@ class PropertyFamily(Family):
 
 
 def pixel_properties(context: Context) -> Family | None:
-    return _family("pixel", PIXEL_PROPERTIES, context)
+    images = context.sample.properties
+    # A stretched picture may be the brighter where its values are the lower.
+    stretched = {"brightness"} if images is not None and images["bits"].all() else set()
+    return _family("pixel", {name: each for name, each in PIXEL_PROPERTIES.items() if name not in stretched}, context)
 
 
 def encoding_properties(context: Context) -> Family | None:

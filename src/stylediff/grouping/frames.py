@@ -1,6 +1,5 @@
 """Consecutive frames, found from the order of the images."""
 
-import os
 import re
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from stylediff.base.arrays import Floats, Indices, random_rows
 from stylediff.data.items import Table
 from stylediff.embedding.sample import Sample
+from stylediff.grouping.subjects import series_of
 from stylediff.stats.duplicates import linked_groups
 from stylediff.stats.neighbours import nearest, squared_lengths
 from stylediff.stats.serial import dependence_range, serial_blocks
@@ -54,9 +54,9 @@ def has_clear_change(sample: Sample) -> bool:
     a, b = (side[order] for side, order in zip(sample.split(sample.centred), orders, strict=True))
     if sample.properties is not None:
         # The encoder hardly sees exposure.
-        darker, brighter = sorted(
-            np.quantile(side, [0.1, 0.9]).tolist() for side in sample.split(sample.properties["brightness"])
-        )
+        raw = sample.properties["raw_mean"]
+        exposure = raw if (raw > 0).all() else sample.properties["brightness"]
+        darker, brighter = sorted(np.quantile(side, [0.1, 0.9]).tolist() for side in sample.split(exposure))
         if darker[1] * _CLEAR_EXPOSURE < brighter[0]:
             return True
     return is_new(a, b) or is_new(b, a)
@@ -74,15 +74,15 @@ def _bursts(vectors: Floats, series: Indices, duplicates: Indices) -> Indices | 
 
 
 def _in_order(table: Table) -> tuple[Indices, Indices]:
-    """The rows by folder, then by time or name; and a rising number for each one's folder."""
+    """The rows by folder or clip, then by time or name; and a rising number for each one's folder."""
     if table.items is None or any(item.file is None for item in table.items):
         return np.argsort(table.positions, kind="stable"), np.zeros(len(table), np.intp)
     paths = [item.name or "" for item in table.items]
     if len(set(map(len, paths))) > 1:
         # With padded numbers, frame_2 comes before frame_10.
         paths = [_NUMBER.sub(lambda number: number[0].zfill(20), path) for path in paths]
-    names = [path.replace(os.sep, "/").rpartition("/")[::2] for path in paths]
-    keys = [(folder, item.time or 0, name) for (folder, name), item in zip(names, table.items, strict=True)]
+    series = [series_of(item.file or "") for item in table.items]
+    keys = [(*place, item.time or 0, path) for place, item, path in zip(series, table.items, paths, strict=True)]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     folders = np.array([keys[row][0] for row in order], object)
     return order, np.concatenate([[0], folders[:-1] != folders[1:]]).astype(np.intp).cumsum()

@@ -10,7 +10,7 @@ import numpy as np
 from stylediff.base.arrays import Indices
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
-from stylediff.data.items import Table
+from stylediff.data.items import PATIENT, Table
 from stylediff.embedding.sample import Sample
 from stylediff.grouping.copies import Copies
 from stylediff.grouping.frames import frame_groups
@@ -43,6 +43,8 @@ def find_groups(sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
         found["parents"] = _numbered(parents)
     if group_by is not None:
         found["given"] = _numbered([*_given(sides[0], group_by, 0), *_given(sides[1], group_by, 1)])
+    elif any(patients := [*_patients(sides[0]), *_patients(sides[1])]):
+        found["given"] = _numbered(patients)
     else:
         # The highest level of subjects comes first: patients, and not their visits.
         levels = [(meaning_of(sample, labels, MANY), labels) for labels in folder_labels(sample)]
@@ -92,6 +94,12 @@ def _given(table: Table, group_by: str | tuple[Sequence[Hashable], ...], positio
     if group_by.lower() in table.columns:
         return list(table.columns[group_by.lower()].cells.tolist())
     return [os.path.dirname(table.file_of(row) or "") for row in range(len(table))]
+
+
+def _patients(table: Table) -> list[str]:
+    """From DICOM."""
+    named = (column for name, column in table.columns.items() if column.intrinsic and name.endswith(PATIENT))
+    return next((column.cells.tolist() for column in named), [""] * len(table))
 
 
 def _numbered(labels: Sequence[Hashable]) -> Indices:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from stylediff.base.arrays import Indices
 from stylediff.data.items import Table
+from stylediff.data.parts import split_part
 from stylediff.embedding.sample import Sample
 from stylediff.stats.clusters import averager, intraclass_correlation
 from stylediff.stats.neighbours import squared_lengths
@@ -64,10 +65,17 @@ def groups_of(sample: Sample, labels: Labels) -> Indices:
     return np.where(labels == "", 2 * len(labels) + np.arange(len(labels)), cells)
 
 
+def series_of(path: str) -> tuple[str, float]:
+    """A file's folder; or a frame's clip, which is like a folder of frames, and its place there."""
+    if (part := split_part(path)) and part.axis != "row":
+        return part.file.replace(os.sep, "/"), part.position
+    return path.replace(os.sep, "/").rpartition("/")[0], 0
+
+
 def _folders(table: Table) -> list[list[str]]:
     if table.items is None:
         return [[]] * len(table)
-    folders = [(item.file or "").replace(os.sep, "/").rpartition("/")[0] for item in table.items]
+    folders = [series_of(item.file or "")[0] for item in table.items]
     parts = {folder: folder.split("/") for folder in set(folders)}
     levels = zip(min(parts.values()), max(parts.values()), strict=False)
     top = len(list(takewhile(lambda names: names[0] == names[1], levels)))

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from collections.abc import Iterable
 from html import escape
 from typing import Any
@@ -9,8 +10,10 @@ from typing import Any
 from PIL import Image
 
 from stylediff.base.threads import threaded_map
+from stylediff.data.accounting import set_aside_line, stale_message
 from stylediff.data.decode import decode_item
 from stylediff.data.media import UnreadableImage
+from stylediff.data.parts import PartReader, reading_order, split_part
 from stylediff.report import sentences, slice_sentences
 from stylediff.report.chart import chart, distances_outline
 from stylediff.tasks.compare.results import Diff, Finding, ImageSet
@@ -57,7 +60,13 @@ def render(template: str, **values: Any) -> str:
         loader=PackageLoader("stylediff.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     return environment.get_template(template).render(
-        say=sentences, slices=slice_sentences, chart=chart, data_url=_data_url, listed=_LISTED, **values
+        say=sentences,
+        slices=slice_sentences,
+        chart=chart,
+        data_url=_data_url,
+        listed=_LISTED,
+        set_aside_line=set_aside_line,
+        **values,
     )
 
 
@@ -81,13 +90,19 @@ def thumbnails(key: str, side: ImageSet, rows: Iterable[int]) -> Thumbnails:
     if items is None:
         return {}
 
-    def thumbnail(row: int) -> str:
+    wanted, stale = sorted(set(rows)), list[str]()
+    wanted = [wanted[place] for place in reading_order([items[row] for row in wanted])]
+
+    def thumbnail(row: int, parts: PartReader | None = None) -> str:
         try:
-            return _data_url(decode_item(items[row], _THUMBNAIL_SIDE * 3 // 4).pixels)
-        except UnreadableImage:
+            return _data_url(decode_item(items[row], _THUMBNAIL_SIDE * 3 // 4, parts).pixels)
+        except UnreadableImage as reason:
+            stale.extend([f"{items[row].name}: {reason}"] if items[row].digest else [])
             return ""
 
-    wanted = sorted(set(rows))
-    return {
-        (key, side.table.name_of(row)): url for row, url in zip(wanted, threaded_map(thumbnail, wanted), strict=True)
-    }
+    whole = [row for row in wanted if not split_part(items[row].file or "")]
+    with PartReader() as parts:
+        urls = [*threaded_map(thumbnail, whole), *(thumbnail(row, parts) for row in wanted[len(whole) :])]
+    if stale:
+        warnings.warn(stale_message(len(stale), "report's images", side.name, min(stale)), stacklevel=1)
+    return {(key, side.table.name_of(row)): url for row, url in zip(wanted, urls, strict=True)}

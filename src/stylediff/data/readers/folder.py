@@ -2,11 +2,9 @@
 
 import os
 
-from stylediff.data.archives import is_archive
-from stylediff.data.entries import repeated_rows
-from stylediff.data.folders import has_image_suffix, looks_like_image, walk
-from stylediff.data.items import Item, Table
-from stylediff.data.readers.archive import members
+from stylediff.data.folders import walk
+from stylediff.data.inventory import table_of_files
+from stylediff.data.items import Table
 
 
 def accepts(path: str) -> bool:
@@ -14,12 +12,6 @@ def accepts(path: str) -> bool:
 
 
 def read(path: str, name: str) -> Table:
-    return Table.of(name, images_among(walk(path), sniff=True))
-
-
-def images_among(files: list[str], sniff: bool) -> list[Item]:
-    """Archives count only where there are no loose images, which are often the same ones unpacked."""
-    images = [Item(file) for file in files if has_image_suffix(file) or (sniff and looks_like_image(file))]
-    repeats = repeated_rows(images)
-    images = [image for row, image in enumerate(images) if row not in repeats]
-    return images or [member for file in files if is_archive(file) for member in members(file)]
+    clutter: list[str] = []
+    files = walk(path, clutter)
+    return table_of_files(name, files, len(clutter))

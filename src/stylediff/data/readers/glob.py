@@ -6,8 +6,8 @@ from glob import glob, has_magic
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.data.folders import walk
+from stylediff.data.inventory import table_of_files
 from stylediff.data.items import Table
-from stylediff.data.readers.folder import images_among
 
 _NUMBER_RANGE = re.compile(r"\{(\d+)\.\.(\d+)\}")
 
@@ -21,8 +21,11 @@ def read(path: str, name: str) -> Table:
     if not matches:
         raise StyleDiffError(f"Nothing matches {path}.")
     # With **, the pattern itself decides how deep to go.
-    deep = [walk(match) if os.path.isdir(match) and "**" not in path else [match] for match in matches]
-    return Table.of(name, images_among([file for files in deep for file in files if "__MACOSX" not in file], True))
+    clutter: list[str] = []
+    deep = [[match] if not os.path.isdir(match) else [] if "**" in path else walk(match, clutter) for match in matches]
+    files = [file for each in deep for file in each]
+    kept = [file for file in files if "__MACOSX" not in file]
+    return table_of_files(name, kept, len(clutter) + len(files) - len(kept))
 
 
 def numbered(pattern: str) -> list[str]:

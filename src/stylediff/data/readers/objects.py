@@ -1,15 +1,17 @@
-"""A Python sequence of paths or images, or a dataset."""
+"""A Python sequence of paths or images, a dataset, or a stream of samples or batches."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from PIL import Image
 
 from stylediff.base.errors import StyleDiffError
+from stylediff.data.batches import samples_in
 from stylediff.data.entries import item_at
 from stylediff.data.items import Item, Table
 from stylediff.data.media import DatasetItem
+from stylediff.data.stream import Stream
 
 
 def accepts(source: Any) -> bool:
@@ -17,15 +19,19 @@ def accepts(source: Any) -> bool:
 
 
 def read(source: Any, name: str) -> Table:
+    if isinstance(source, Mapping):
+        raise StyleDiffError(f"The source is a mapping. Give one of its parts: {list(source)[:5]}.")
     of_paths = isinstance(source, Sequence) and len(source) and isinstance(source[0], str | os.PathLike)
-    plain = of_paths or (hasattr(source, "dtype") and source.ndim == 1) or isinstance(source, list | tuple)
-    if hasattr(source, "__getitem__") and hasattr(source, "__len__") and not plain:
-        if isinstance(source, Mapping):
-            raise StyleDiffError(f"The source is a mapping. Give one of its parts: {list(source)[:5]}.")
+    if (
+        of_paths
+        or isinstance(source, list | tuple)
+        or (len(getattr(source, "shape", ())) == 1 and hasattr(source, "dtype"))
+    ):
+        items = items_of(list(_samples(source)))
+    elif _is_indexed(source):
         items = [Item(DatasetItem(source, index)) for index in range(len(source))]
     elif isinstance(source, Iterable):
-        entries = list(source)
-        items = [_item(entries, index) for index in range(len(entries))]
+        items = list(map(Stream().add, _samples(source)))
     else:
         raise StyleDiffError("A source must be a path, a matrix of vectors, or a sequence or dataset of images.")
     if not items:
@@ -33,8 +39,25 @@ def read(source: Any, name: str) -> Table:
     return Table.of(name, items)
 
 
-def _item(entries: list[Any], index: int) -> Item:
-    entry = entries[index]
-    if isinstance(entry, str | os.PathLike):
-        return item_at(os.fspath(entry))
-    return Item(entry if isinstance(entry, Image.Image) else DatasetItem(entries, index))
+def items_of(entries: Sequence[Any]) -> list[Item]:
+    return [
+        item_at(os.fspath(entry))
+        if isinstance(entry, str | os.PathLike)
+        else Item(entry if isinstance(entry, Image.Image) else DatasetItem(entries, index))
+        for index, entry in enumerate(entries)
+    ]
+
+
+def _is_indexed(source: Any) -> bool:
+    """torch's IterableDataset inherits a `__getitem__` that only raises."""
+    streams = any(kind.__name__ == "IterableDataset" for kind in type(source).__mro__)
+    return hasattr(source, "__getitem__") and hasattr(source, "__len__") and not streams
+
+
+def _samples(source: Iterable[Any]) -> Iterator[Any]:
+    batched = getattr(source, "batch_sampler", None) is not None
+    for entry in source:
+        samples = [entry] if isinstance(entry, str | os.PathLike) else samples_in(entry, batched)
+        # A last batch of three grey images would pass for one in colour.
+        batched |= len(samples) > 1 and getattr(samples[0], "ndim", 0) == 2
+        yield from samples

@@ -11,7 +11,7 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
 from stylediff.base.threads import threaded_map
 from stylediff.data.decode import decode
-from stylediff.data.media import UnreadableImage, image_in
+from stylediff.data.media import CHANNELS, UnreadableImage, image_in
 from stylediff.encoders.probe import probe_of, require_agreeing_probes
 from stylediff.encoders.protocol import Encoder, encode
 from stylediff.encoders.spec import EncoderSpec
@@ -53,10 +53,15 @@ class Accumulator:
         return self._moments.count + sum(map(len, self._waiting))
 
     def update(self, batch: Any) -> Self:
-        """Features [n, d], or images: [n, 3, h, w] or [n, h, w, 3] as an array or tensor, or a list of PIL images."""
+        """Features [n, d], or images: [n, 3, h, w] or [n, h, w, 3] as an array or tensor, PIL images, or just one."""
+        batch = [batch] if isinstance(batch, Image.Image) else batch
         if not len(batch):
             return self
         values = batch if isinstance(batch[0], Image.Image) else as_array(batch)
+        if isinstance(values, np.ndarray) and values.shape[2:] == (1, 1):
+            values = values[:, :, 0, 0]
+        elif isinstance(values, np.ndarray) and values.ndim == 3 and CHANNELS & {len(values), values.shape[2]}:
+            values = values[None]
         if isinstance(values, np.ndarray) and values.ndim < 3:
             features, spec = as_matrix(values, "The batch").copy(), None
         else:

@@ -35,12 +35,12 @@ class ScoreInputs:
     assumed: list[str]
 
 
-def open_scored(source: Any, label: str) -> ScoredSet | Table:
+def open_scored(source: Any, label: str, fps: float | None = None) -> ScoredSet | Table:
     if isinstance(source, Accumulator):
         source = source.statistics()
     elif isinstance(source, str | os.PathLike) and holds_statistics(path := Path(source).expanduser()):
         source = read_statistics(path)
-    return source if isinstance(source, Statistics) else open_source(source, label)
+    return source if isinstance(source, Statistics) else open_source(source, label, fps)
 
 
 def load_inputs(opened: Sequence[ScoredSet | Table], request: EncoderSpec, options: EmbedOptions) -> ScoreInputs:
