@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import socket
@@ -22,6 +23,9 @@ NEEDS = {
     "torch": ["test_style*.py", "test_train*.py", "test_inception.py"],
     "distributed": ["test_cluster.py"],
     "moto": ["test_remote.py"],
+    "av": ["test_video.py", "test_dicom.py", "test_wide.py"],
+    "pandas": ["test_tables.py"],
+    "pillow_heif": ["test_images.py"],
 }
 collect_ignore_glob = [name for package, names in NEEDS.items() if not find_spec(package) for name in names]
 
@@ -91,6 +95,17 @@ def write_tiny_model(folder, seed=0):
 def base_array(name, shape):
     """The golden outputs' source of numbers: uniform, with mean 0 and variance 1."""
     return (2 * np.random.default_rng(zlib.crc32(name.encode())).random(shape) - 1) * 3**0.5
+
+
+def encoded_as(image, kind, **options):
+    image.save(buffer := io.BytesIO(), kind, **options)
+    return buffer.getvalue()
+
+
+def likeness(first, second):
+    """1 for pictures that differ only by a stretch of tones."""
+    first, second = (np.ravel(each.convert("RGB") if hasattr(each, "convert") else each) for each in (first, second))
+    return np.corrcoef(first, second)[0, 1]
 
 
 def write_scenes(folder, count, seed, size=(128, 72), **chances):

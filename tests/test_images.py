@@ -1,7 +1,6 @@
-import io
-
 import numpy as np
 import pytest
+from conftest import encoded_as
 from PIL import Image, ImageCms, ImageFilter, ImageOps
 from pillow_heif import register_heif_opener
 
@@ -13,11 +12,6 @@ from stylediff.scenes import Scene, render
 
 register_heif_opener()
 PICTURE = render(Scene(1), (192, 108))
-
-
-def encoded(image, kind, **options):
-    image.save(buffer := io.BytesIO(), kind, **options)
-    return buffer.getvalue()
 
 
 def difference(content, expected):
@@ -34,7 +28,7 @@ def test_every_orientation_is_undone(kind, orientation):
         orientation
     ]
     stored = np.rot90(pixels, turns)[:, :: -1 if mirrored else 1]
-    content = encoded(Image.fromarray(stored), kind, exif=exif.tobytes())
+    content = encoded_as(Image.fromarray(stored), kind, exif=exif.tobytes())
     assert difference(content, PICTURE) < 8
     assert (decode(content, 20).width, decode(content, 20).height) == PICTURE.size
 
@@ -42,18 +36,19 @@ def test_every_orientation_is_undone(kind, orientation):
 @pytest.mark.parametrize("white", [255, 255 * 16, 4095, 255 * 256, 65535])
 def test_deep_grey_is_well_exposed_and_keeps_its_units(white):
     grey = np.asarray(PICTURE.convert("L"))
-    content = encoded(Image.fromarray(np.rint(grey * (white / 255)).astype(np.uint16)), "PNG")
+    content = encoded_as(Image.fromarray(np.rint(grey * (white / 255)).astype(np.uint16)), "PNG")
     assert difference(content, ImageOps.autocontrast(Image.fromarray(grey), 0.5)) < 1
     assert decode(content).levels.mean == pytest.approx(grey.mean() * white / 255, rel=0.01)
 
 
 def test_transparency_is_over_white_and_cmyk_is_converted():
-    assert difference(encoded(Image.new("RGBA", (4, 4), (255, 0, 0, 0)), "PNG"), Image.new("L", (4, 4), 255)) == 0
-    assert difference(encoded(PICTURE.convert("CMYK"), "JPEG", quality=95), PICTURE) < 3
+    assert difference(encoded_as(Image.new("RGBA", (4, 4), (255, 0, 0, 0)), "PNG"), Image.new("L", (4, 4), 255)) == 0
+    assert difference(encoded_as(PICTURE.convert("CMYK"), "JPEG", quality=95), PICTURE) < 3
 
 
 @pytest.mark.parametrize(
-    ("content", "reason"), [(b"", "empty"), (b"<html>", "not an image"), (encoded(PICTURE, "JPEG")[:3000], "truncated")]
+    ("content", "reason"),
+    [(b"", "empty"), (b"<html>", "not an image"), (encoded_as(PICTURE, "JPEG")[:3000], "truncated")],
 )
 def test_unreadable_content_gives_the_reason(content, reason):
     with pytest.raises(UnreadableImage, match=reason):
@@ -62,7 +57,7 @@ def test_unreadable_content_gives_the_reason(content, reason):
 
 @pytest.mark.parametrize("quality", [30, 50, 75, 95])
 def test_jpeg_quality_is_recovered(quality):
-    assert decode(encoded(PICTURE, "JPEG", quality=quality)).jpeg_quality == pytest.approx(quality, abs=1)
+    assert decode(encoded_as(PICTURE, "JPEG", quality=quality)).jpeg_quality == pytest.approx(quality, abs=1)
 
 
 def test_pixel_properties_follow_their_causes():
@@ -85,20 +80,20 @@ def test_blank_and_noise_are_featureless():
 
 
 def test_damaged_exif_and_profiles_are_ignored():
-    assert difference(encoded(PICTURE, "PNG", exif=b"Exif\0\0nonsense", icc_profile=b"nonsense"), PICTURE) == 0
+    assert difference(encoded_as(PICTURE, "PNG", exif=b"Exif\0\0nonsense", icc_profile=b"nonsense"), PICTURE) == 0
 
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
 def test_a_colour_profile_is_applied(mode):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = profile.replace(b"rXYZ", b"????").replace(b"bXYZ", b"rXYZ").replace(b"????", b"bXYZ")
-    content = encoded(Image.new("RGB", (4, 4), "red").convert(mode), "PNG", icc_profile=swapped)
+    content = encoded_as(Image.new("RGB", (4, 4), "red").convert(mode), "PNG", icc_profile=swapped)
     assert difference(content, Image.new("RGB", (4, 4), "blue")) < 1
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF"])
 def test_an_animation_gives_its_first_frame(kind):
-    assert difference(encoded(PICTURE, kind, save_all=True, append_images=[PICTURE.rotate(180)]), PICTURE) < 8
+    assert difference(encoded_as(PICTURE, kind, save_all=True, append_images=[PICTURE.rotate(180)]), PICTURE) < 8
 
 
 def test_lossless_containers_give_one_vector_and_any_shape_works(tmp_path):

@@ -47,19 +47,21 @@ class Zip:
 
 
 class Tar:
-    """`links` counts those to another member of the same kind, which are left out."""
+    """`links` counts the further names of its files, which are left out."""
 
     def __init__(self, opener: Opener) -> None:
         self._open = opener
         with opener(True) as file, tarfile.open(fileobj=file, mode="r:") as tar:
             infos = [info for info in tar if info.isfile() or info.issym() or info.islnk()]
         files = {posixpath.normpath(info.name): info for info in infos if info.isfile()}
-        kept = []
-        for info in infos:
+        kept, taken = [], set[int]()
+        # A file goes by the name that says what it is, which may be a link's.
+        for info in sorted(infos, key=lambda info: (not kind_by_name(info.name), not info.isfile())):
             folder = posixpath.dirname(info.name) if info.issym() else ""
             target = info if info.isfile() else files.get(posixpath.normpath(posixpath.join(folder, info.linkname)))
-            if target is info or target is None or suffix_of(target.name) != suffix_of(info.name):
+            if target is None or target.offset_data not in taken:
                 kept.append((info.name, None if target is None else (target.offset_data, target.size)))
+                taken.update([target.offset_data] if target else [])
         self.members, self.links = _named(kept), len(infos) - len(kept)
 
     def open(self, name: str, in_order: bool) -> IO[bytes]:

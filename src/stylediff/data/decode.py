@@ -19,7 +19,7 @@ from stylediff.data.decoded import MOST_PIXELS, require_size
 from stylediff.data.decoded import Decoded as Decoded
 from stylediff.data.items import Item, Region
 from stylediff.data.kinds import FORMATS, HEAD_BYTES, JPEG_XL, impostor, kind_by_content
-from stylediff.data.media import Content, DatasetItem, UnreadableImage
+from stylediff.data.media import Content, DatasetItem, UnreadableImage, undecoded
 from stylediff.data.parts import PartReader, dicom, split_part
 from stylediff.data.repair import repaired
 from stylediff.data.storage import read_file
@@ -43,9 +43,6 @@ _KEEPING_SIZE = {_TURNS[2], _TURNS[3], _TURNS[4]}
 
 # The sum of the JPEG standard's luminance table, which quality 50 stores unscaled.
 _STANDARD_TABLE_SUM = 3688
-
-# An image in memory may still be tied to its open file, and may be listed twice.
-_reading_memory = threading.Lock()
 
 
 def decode(content: Content, at_least: int | None = None, region: Region | None = None) -> Decoded:
@@ -171,10 +168,7 @@ def load_item(item: Item, parts: PartReader | None = None) -> bytes | Decoded:
     elif isinstance(content, str):
         content = read_file(content)
     elif isinstance(content, Image.Image):
-        with _reading_memory, suppress(Exception):  # Decoding will give the reason.
-            require_size(*content.size)
-            with _allowing(content.width * content.height):
-                content.load()
+        content = undecoded(content)
     loaded = content if isinstance(content, bytes) else decode(content)
     if item.digest and item.digest != short_digest(digest_of(loaded)):
         raise UnreadableImage(CHANGED)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from stylediff.base.arrays import as_array
-from stylediff.data.decoded import Decoded
+from stylediff.data.decoded import Decoded, reading_as
 from stylediff.data.decoded import UnreadableImage as UnreadableImage
 from stylediff.data.kinds import FORMATS, HEAD_BYTES, kind_by_content, kind_by_name
 from stylediff.data.names import IMAGE_FIELDS, companion_word
@@ -39,8 +39,7 @@ class DatasetItem:
         try:
             with _asking:
                 item = self.dataset[self.index]
-            content = image_in(item)
-            return undecoded(content) if isinstance(content, Image.Image) else content
+            return image_in(item)
         except Exception as error:  # The dataset is the user's code.
             raise UnreadableImage(str(error) or type(error).__name__) from None
 
@@ -51,7 +50,7 @@ Media = str | Image.Image | DatasetItem
 
 def undecoded(image: Image.Image) -> bytes | Image.Image:
     """The file of an image that is only opened, for which the cache can answer; or else the image, loaded."""
-    with _asking:
+    with _asking, reading_as("image, or one whose file is closed"):
         if getattr(image, "tile", None) and image.format in FORMATS and not image.tell():
             file: Any = image.fp  # type: ignore[attr-defined]
             file.seek(0)

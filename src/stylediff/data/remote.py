@@ -37,13 +37,13 @@ def file_system(url: str) -> Any:
 
 
 def url_of(found: str, beside: str) -> str:
-    """A store lists its files without the protocol, and some without the host."""
+    """A store lists its files without the protocol, and without the host unless that is a bucket."""
     if is_remote(found):
         return found
     start = _URL.match(beside)
     assert start
-    named_host = start[0] != f"{start[1]}://" and not found.startswith(start[0].partition("://")[2])
-    return f"{start[0]}/{found.lstrip('/')}" if named_host else f"{start[1]}://{found}"
+    root: str = file_system(beside)._strip_protocol(f"{start[0]}/")
+    return f"{start[0]}/{found.removeprefix(root).lstrip('/')}"
 
 
 async def _retrying(request: Any, send: Any) -> Any:

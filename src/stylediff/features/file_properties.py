@@ -141,7 +141,8 @@ def _family(role: Role, properties: Mapping[str, Property], context: Context) ->
         list(varying),
         scores,
         columns,
-        PREFERENCES["file"],
+        # A darker exposure narrows the range too.
+        np.array([PREFERENCES["restatement" if name == "raw contrast" else "file"] for name in varying]),
         tells_the_side=telling,
         sides=sides,
         properties=properties,

@@ -26,7 +26,8 @@ class Array(NamedTuple):
         """Of images, if it holds any."""
         if self.dtype.kind not in "buif" or not 2 <= len(self.shape) <= 4 or sorted(self.shape[-3:])[-2] < 2:
             return 0
-        single = len(self.shape) == 2 or (len(self.shape) == 3 and CHANNELS & {self.shape[0], self.shape[2]})
+        # Four planes are more often four grey images than one with alpha.
+        single = len(self.shape) == 2 or (len(self.shape) == 3 and (self.shape[0] == 3 or self.shape[2] in CHANNELS))
         return 1 if single else self.shape[0]
 
 

@@ -21,6 +21,7 @@ def accepts(source: Any) -> bool:
 def read(source: Any, name: str) -> Table:
     if isinstance(source, Mapping):
         raise StyleDiffError(f"The source is a mapping. Give one of its parts: {list(source)[:5]}.")
+    source = source.to_pylist() if hasattr(source, "to_pylist") else source
     of_paths = isinstance(source, Sequence) and len(source) and isinstance(source[0], str | os.PathLike)
     if (
         of_paths
