@@ -39,7 +39,7 @@ def precisions(result, images, has):
     """Of each slice in order: the share of its first ten pictures that have the attribute."""
     truth = dict(zip(images.paths, has, strict=True))
     shown = ([truth[each.path] for each in finding.examples.high[:TOP_IMAGES]] for finding in result.findings)
-    return [sum(each) / TOP_IMAGES for each in shown]
+    return [int(sum(each)) / TOP_IMAGES for each in shown]
 
 
 def run(folder, case, seed):

@@ -10,6 +10,7 @@ from stylediff.tasks.compare.results import Diff, Finding, Share
 from stylediff.tasks.select.results import Cover
 
 HEAVY_OVERLAP = 0.1
+_SIDES = "A", "B"
 _GROUPED: dict[Reason, str] = {
     "given": "each of the given groups",
     "folders": "each sub-folder, because its images are alike",
@@ -36,7 +37,7 @@ def share_text(share: Share) -> str:
     return percent(share.value) if share else "-"
 
 
-def claim(finding: Finding, names: tuple[str, str] = ("A", "B")) -> str:
+def claim(finding: Finding, names: tuple[str, str] = _SIDES) -> str:
     """`names` are the sides'."""
     said = slice_sentences.claim(finding, finding.slice) if finding.slice else _claim(finding, names)
     said = said[0].upper() + said[1:]
@@ -64,6 +65,8 @@ def _claim(finding: Finding, names: tuple[str, str]) -> str:
         return f"No significant difference in {name}."
     if finding.shape == "degree":
         verb = "score higher on the axis" if finding.p_value is None else "lean more toward"
+        if names != _SIDES:
+            return f"The images of {more} {verb} {name} than those of {other}."
         return f"{more}'s images {verb} {name} than {other}'s."
     if finding.shape == "spread":
         return (
@@ -176,8 +179,9 @@ def diff_notes(diff: Diff) -> list[str]:
 
 
 def diff_warnings(diff: Diff) -> list[str]:
+    apart = "" if diff.measure else ", and the sets have different ones"
     suspects = (
-        f"Images with the same {quoted([name])} are alike, and the sets have different ones. If those are subjects "
+        f"Images with the same {quoted([name])} are alike{apart}. If those are subjects "
         f"such as patients, use {option('group_by', name)}: a finding may be theirs alone."
         for name in diff.evidence.suspects
     )

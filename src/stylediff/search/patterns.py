@@ -1,6 +1,6 @@
 """The ways in which a column can follow the target, each as a feature of the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from stylediff.base.arrays import Floats, Mask, standardized
 from stylediff.search.design import ALL_STRATA, Design
 
-Shape = Literal["shift", "spread", "rare"]
+Shape = Literal["shift", "spread", "rare", "top"]
 Patterns = NDArray[Any]
 """Records of type PATTERN."""
 
@@ -30,7 +30,9 @@ PATTERN = np.dtype(
 
 SMALLEST_MODE = 8
 # Priors steer the test's power toward likely differences. They have no effect on its rate of false alarms.
-_SHAPE_PRIORS: dict[Shape, float] = {"shift": 0.4, "spread": 0.05, "rare": 0.55}
+_SHAPE_PRIORS: dict[Shape, float] = {"shift": 0.4, "spread": 0.05, "rare": 0.55, "top": 0.6}
+# Where the top of a column begins and is complete, as quantiles. slices.py
+_TOP = 0.75, 0.86, 0.97
 _RARE_PATTERNS = 600
 
 
@@ -65,6 +67,8 @@ def patterns_of(columns: Columns, design: Design) -> list[Patterns]:
     """One array for each shape."""
     shapes: tuple[Shape, ...] = ("shift",) if columns.one_ended else ("shift", "spread")
     found = [*(_broad(columns, shape) for shape in shapes), _rare(columns, design)]
+    if not design.two_sided and columns.one_ended and np.any(columns.may_be_rare):
+        found.append(_top(columns))
     for patterns in found:
         patterns["log_prior"] += np.log(columns.prior)
     return found
@@ -85,7 +89,8 @@ def features(columns: Columns, patterns: Patterns, design: Design) -> Floats:
         elif shape == "spread":
             values[:, which] = np.abs(values[:, which]).clip(max=4)
         else:
-            toward_end = columns.standard_tails.take(patterns["column"][which], axis=1) * patterns["end"][which]
+            scores = columns.standard if shape == "top" else columns.standard_tails
+            toward_end = scores.take(patterns["column"][which], axis=1) * patterns["end"][which]
             low, middle, high = np.ascontiguousarray(patterns["edges"][which].T)
             rise = ((toward_end - low) / (middle - low + 1e-6)).clip(0, 1)
             # Inclusive, so that a block of tied values at the end counts in full.
@@ -101,6 +106,13 @@ def _broad(columns: Columns, shape: Shape) -> Patterns:
     weights = np.broadcast_to(columns.weights, len(columns))
     patterns["log_prior"] = np.log(_SHAPE_PRIORS[shape] * weights / weights.sum())
     return patterns
+
+
+def _top(columns: Columns) -> Patterns:
+    """A cause of errors is in a minority of images. How far the others are from showing it is only noise."""
+    patterns = _broad(replace(columns, weights=1.0), "top")
+    patterns["edges"] = np.quantile(columns.standard, _TOP, axis=0).T
+    return patterns[np.broadcast_to(columns.may_be_rare, len(columns))]
 
 
 def _rare(columns: Columns, design: Design) -> Patterns:

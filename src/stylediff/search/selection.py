@@ -36,7 +36,7 @@ def forward_selection(
     preferences: Floats,
     first: Floats,
     effect: Effect,
-    least_kept: float = LEAST_KEPT,
+    least_kept: Floats | float = LEAST_KEPT,
 ) -> Iterator[Step]:
     """Takes the open feature whose strength times its preference is largest, among those highest in `first`."""
     adjusted, is_open = Adjusted(features, target), np.ones(features.shape[1], bool)

@@ -6,7 +6,9 @@ from stylediff.base.arrays import Floats, Indices
 from stylediff.search.design import ALL_STRATA, Design
 
 # The other strata together show nothing, and fall short of this one by more than the best of several would by chance.
-_NO_SIGN_Z, _INTERACTION_Z = 2.0, 3.0
+_NO_SIGN_Z, _INTERACTION_Z = 2.0, 2.5
+# A feature is absent from the other strata if it has less than this part of its variance there.
+_ABSENT = 0.1
 
 
 def home_strata(features: Floats, design: Design) -> Indices:
@@ -23,9 +25,12 @@ def home_strata(features: Floats, design: Design) -> Indices:
     (gap, error), (other_gap, other_error) = (
         (total / spread, np.sqrt(variance.clip(0)) / spread + 1e-9) for total, variance, spread in (inside, outside)
     )
-    sign = np.sign(gap)
-    alone = (sign * other_gap < _NO_SIGN_Z * other_error) & (
-        sign * (gap - other_gap) > _INTERACTION_Z * np.hypot(error, other_error)
-    )
-    best = np.abs(gap / error).argmax(axis=0)
+    sign, z, other_z = np.sign(gap), gap / error, other_gap / other_error
+    # Where a thing is rarer, the same odds ratio makes a smaller gap. Where it is absent, there is no odds ratio.
+    information = outside[1].clip(0) / (inside[1] + 1e-30)
+    absent = information < _ABSENT * outside[2] / inside[2]
+    by_odds = sign * (z * np.sqrt(information) - other_z) / np.sqrt(1 + information)
+    by_gap = sign * (gap - other_gap) / np.hypot(error, other_error)
+    alone = (sign * other_z < _NO_SIGN_Z) & (np.where(absent, by_gap, by_odds) > _INTERACTION_Z)
+    best = np.abs(z).argmax(axis=0)
     return np.where(alone[best, np.arange(len(best))], large[best], ALL_STRATA)

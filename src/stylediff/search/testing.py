@@ -92,7 +92,7 @@ def _evidence(
         yield patterns, relabellings.membership_evidence(values * purity)
     else:
         yield patterns, relabellings.mean_evidence(values)
-    for stratum in design.large_strata if shape == "shift" else ():
+    for stratum in design.large_strata if shape in {"shift", "top"} else ():
         local = patterns.copy()
         local["stratum"] = stratum
         local["log_prior"] += np.log(_ONE_STRATUM_PRIOR / len(design.large_strata))

@@ -73,7 +73,8 @@ def select_differences(signals: Sequence[Signal], context: Context, first: Colle
     preferences = np.array([signal.preference for signal in signals])
     # More at one end is also further from the middle, so a shift is the plainer account of the two.
     preferences *= np.where(shapes == "shift", 1, PREFERENCES["other shape"])
-    differences, least_kept = [], LEAST_KEPT if design.two_sided else LEAST_KEPT_OF_NUMBER
+    least_kept = np.where((roles == "unnamed") | design.two_sided, LEAST_KEPT, LEAST_KEPT_OF_NUMBER)
+    differences = []
     for step in forward_selection(values, design.contrast, preferences, priority, effect, least_kept):
         more_in_b = whole.gaps > 0
         same_side = more_in_b[step.folded] == more_in_b[step.chosen]

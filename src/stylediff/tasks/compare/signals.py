@@ -36,8 +36,9 @@ class Signal:
 
     @property
     def shape(self) -> Shape:
+        """More at the top of a column is told as any other shift."""
         shape: Shape = self.pattern["shape"].item()
-        return shape
+        return "shift" if shape == "top" else shape
 
     @property
     def stratum(self) -> int:

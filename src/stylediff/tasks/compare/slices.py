@@ -28,7 +28,7 @@ def toward_failures(signals: Sequence[Signal], context: Context) -> list[Signal]
             turned.append(signal)
         elif signal.role in {"phrase", "column"}:
             turned.append(replace(signal, discount=PREFERENCES["restatement"]))
-        elif signal.shape == "shift":
+        elif signal.pattern["shape"] == "shift":
             pattern = np.array(signal.pattern)
             pattern["end"] *= -1
             turned.append(replace(signal, pattern=pattern))
@@ -74,19 +74,20 @@ def as_slice(finding: Finding, attribute: Attribute, context: Context) -> Findin
 def _examples(
     finding: Finding, attribute: Attribute, has_it: bool, inside: Mask, outside: Mask, context: Context
 ) -> Examples:
-    """The slice's clearest failures, its clearest other images, and the images furthest outside it."""
+    """The slice's clearest failures, its clearest other images, the images furthest outside it, and its edge."""
     design, rows = context.design, context.rows
     failing = design.high == (finding.more_in == "b" if has_it else finding.more_in == "a")
     depth = attribute.values * (1 if has_it else -1)
-    high, others, low = (
+    high, others, low, edge = (
         examples_at(cheapest(cost, among, design, count), context.sample)
         for cost, among, count in (
             (-depth, inside[rows] & failing, 2 * PER_ROW),
             (-depth, inside[rows] & ~failing, PER_ROW),
             (depth, outside[rows], PER_ROW),
+            (np.abs(attribute.values - finding.profile.above), inside[rows], PER_ROW),
         )
     )
-    return replace(finding.examples, high=high, most_different=others, low=low)
+    return replace(finding.examples, high=high, most_different=others, low=low, at_threshold=edge)
 
 
 def worst_first(findings: Sequence[Finding]) -> list[Finding]:
