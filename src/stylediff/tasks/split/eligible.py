@@ -22,7 +22,7 @@ def eligible_columns(
     tables: Sequence[Table], target: Variable, errors: bool, taken: Collection[str]
 ) -> tuple[tuple[Variable, ...], list[str]]:
     """And notes on those left out. The `taken` columns have other jobs."""
-    own = {name for table in tables for name, column in table.columns.items() if getattr(column, "intrinsic", False)}
+    own = {name for table in tables for name, column in table.columns.items() if column.intrinsic}
     eligible: list[Variable] = []
     identifiers, restatements = [], []
     for name in variable_names(tables):
