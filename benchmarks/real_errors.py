@@ -28,4 +28,4 @@ if __name__ == "__main__":
             labelled = np.isin(classes[test], named) == has_it
             truth = (labelled.sum(), float(wrong[labelled].mean())) if set(named) & set(classes) else ("", "")
             part = finding.slice
-            print_row(folder.name, f"{part.rule} {finding.name}", part.images, part.value, recounted, *truth)
+            print_row(folder.name, f"{finding.name} ({part.rule})", part.images, part.value, recounted, *truth)

@@ -164,7 +164,7 @@ def test_a_finding_says_whether_it_holds_in_one_class():
         "axis 3": None,
         "label = dog": None,
     }
-    assert "Within “cat”: B has more “axis 2”" in result.to_html()
+    assert "Within “label = cat”: B has more “axis 2”" in result.to_html()
 
 
 def test_weights_give_both_sides_one_mix():

@@ -41,8 +41,8 @@ def claim(finding: Finding, names: tuple[str, str] = _SIDES) -> str:
     """`names` are the sides'."""
     said = slice_sentences.claim(finding, finding.slice) if finding.slice else _claim(finding, names)
     said = said[0].upper() + said[1:]
-    if finding.within is not None:
-        return f"Within {quoted([finding.within])}: {said}"
+    if finding.stratum is not None:
+        return f"Within {quoted([finding.stratum])}: {said}"
     if finding.mix and not finding.slice:
         return f"The mix of {quoted([finding.mix])} differs. {said}"
     return f"At the same mix of {quoted([finding.held])}: {said}" if finding.held and not finding.slice else said
@@ -86,7 +86,7 @@ def _claim(finding: Finding, names: tuple[str, str]) -> str:
 
 
 def remarks(finding: Finding) -> list[str]:
-    said = [] if finding.within is None or finding.kind == "label" else ["The other classes together do not show it."]
+    said = ["It does not show in the other images."] if finding.held and finding.within is not None else []
     if finding.slice:
         return [*slice_sentences.remarks(finding, finding.slice), *said]
     if finding.look and finding.named:

@@ -46,7 +46,7 @@ def table_of(left: list[str], right: list[str], rows: list[list[str]]) -> Table:
 def label_of(finding: Finding) -> str:
     needs_words = finding.related and (not finding.named or finding.name.startswith("component"))
     remarks = [
-        *([f"within {finding.within}"] if finding.within is not None else []),
+        *([f"within {finding.stratum}"] if finding.within is not None else []),
         *(["mix"] if finding.mix else []),
         *(["look"] if finding.look else []),
         *([finding.shape] if finding.shape in {"spread", "degree"} else []),

@@ -48,7 +48,7 @@ def describe(attribute: Attribute, context: Context) -> Finding:
         measured=tuple(Measurement(name, *sizes) for name, sizes in measured.items() if sizes)[: LISTED + 1],
         goes_with=difference.goes_with,
         within=context.conditions.stratum_name(signal.stratum),
-        held=within.name if within and design.strata is not None and not signal.stratum else None,
+        held=within.name if within else None,
     )
 
 

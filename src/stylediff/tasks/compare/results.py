@@ -154,8 +154,8 @@ class Finding:
     """One difference: `more_in` has more of `name`, or for a change of spread is the wider side.
 
     In `traversals` its axis moves alone. Where that shows little, in `traversals_together` the others follow it.
-    `within` is the class or stratum that it holds in, if it holds in one alone. Otherwise its shares may be for
-    one mix of the column that is `held` fixed. The finding that this column itself differs names it in `mix`.
+    `within` is the class or stratum that it holds in, if it holds in one alone. Otherwise, if a column is `held`
+    fixed, its shares are for one mix of it. The finding that this column itself differs names it in `mix`.
     """
 
     name: str
@@ -184,6 +184,11 @@ class Finding:
     slice: Slice | None = None
     traversals: Sequences = field(default=(), repr=False, compare=False)
     traversals_together: Sequences = field(default=(), repr=False, compare=False)
+
+    @property
+    def stratum(self) -> str | None:
+        """`within`, with its column's name."""
+        return self.within if self.within is None or self.held is None else f"{self.held} = {self.within}"
 
 
 @dataclass(frozen=True)

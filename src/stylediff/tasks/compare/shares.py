@@ -35,6 +35,9 @@ def separating_threshold(values: Floats, design: Design, more_in_b: bool) -> flo
     more, less = (np.cumsum(weights * side) for side in (on_more_side, ~on_more_side))
     fit = _log_likelihood(more[cuts], less[cuts]) + _log_likelihood(more[-1] - more[cuts], less[-1] - less[cuts])
     fit -= 1e6 * (more[cuts] / more[-1] <= less[cuts] / less[-1])
+    if not design.two_sided:
+        # A slice that holds most images tells nobody where to look.
+        fit -= 1e3 * (more[cuts] + less[cuts] > (more[-1] + less[-1]) / 2)
     # Each cut also counts by the width of its gap, so that a clear gap between two groups is cut in the middle.
     mass = np.cumsum(np.exp((fit - fit.max()) / 2) * (ordered[cuts] - ordered[cuts + 1]))
     cut = cuts[np.searchsorted(mass, mass[-1] / 2)]
