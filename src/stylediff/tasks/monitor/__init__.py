@@ -1,0 +1,1 @@
+"""Watches a stream of batches for changes from a baseline."""

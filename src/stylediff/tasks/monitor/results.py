@@ -1,0 +1,162 @@
+"""What monitoring finds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from stylediff.embedding.embedded import Skipped
+from stylediff.features.family import Kind
+from stylediff.stats.proportions import wilson_interval
+from stylediff.tasks.compare.results import NO_SHARE, Share
+from stylediff.tasks.monitor.history import History
+from stylediff.tasks.monitor.records import Episode, Picture, Track
+
+
+@dataclass(frozen=True)
+class Change:
+    """A finding as it stands at one batch: the shares of the baseline, of the batch, and of all `since` it began.
+
+    If it is not `counted`, they are of images past a cut, and not of images that show the thing named.
+    """
+
+    name: str
+    kind: Kind
+    rising: bool
+    named: bool
+    counted: bool
+    since: str
+    batches: int
+    share_baseline: Share
+    share_batch: Share
+    share_since: Share
+    typical: tuple[str, str] | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one batch. An `unfinished` period is judged again when more of it has come."""
+
+    source: str
+    images: int
+    skipped: tuple[Skipped, ...] = field(repr=False)
+    baseline: bool
+    unfinished: bool
+    findings: tuple[Change, ...]
+
+    @property
+    def alarm(self) -> bool:
+        return bool(self.findings)
+
+    @property
+    def name(self) -> str:
+        return self.source
+
+    @property
+    def sampled_from(self) -> None:
+        return None
+
+    def __len__(self) -> int:
+        return self.images
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Places in the `timeline`: a change is in those from `began` to `last`, and alarms from `detected`."""
+
+    began: int
+    detected: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Trend:
+    """One finding through the `timeline`. `latest` is how it stood at its last alarm."""
+
+    latest: Change
+    shares: tuple[Share, ...] = field(repr=False)
+    stretches: tuple[Stretch, ...]
+    before: tuple[Picture, ...] = field(repr=False)
+    after: tuple[Picture, ...] = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.latest.name
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """The `reference`, if there is one, comes before the `batches`."""
+
+    source: str
+    every: str | None
+    encoder: str | None
+    reference: Verdict | None
+    batches: tuple[Verdict, ...]
+    findings: tuple[Trend, ...]
+    ignored: tuple[str, ...]
+    unknown_names: tuple[str, ...]
+    undated: tuple[str, ...] = field(repr=False)
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        lowered = {name.strip().lower(): name for name in history.ignored}
+        left_out = [track for track in history.tracks if track.name.lower() in lowered]
+        tracks = sorted((each for each in history.tracks if each not in left_out), key=lambda each: each.kind != "health")
+        verdicts = [
+            Verdict(
+                batch.source,
+                batch.images,
+                batch.skipped,
+                place < history.baseline,
+                batch.unfinished,
+                tuple(_change(track, place, history) for track in tracks if track.episode_at(place)),
+            )
+            for place, batch in enumerate(history.batches)
+        ]
+        trends = sorted((_trend(track, history) for track in tracks), key=lambda each: -each.stretches[-1].last)
+        reference = None if history.every else verdicts.pop(0)
+        ignored = tuple(dict.fromkeys(track.name for track in left_out))
+        unknown = tuple(name for key, name in lowered.items() if key not in map(str.lower, ignored))
+        known = history.source, history.every, history.encoder, reference, tuple(verdicts), tuple(trends)
+        return cls(*known, ignored, unknown, tuple(history.undated))
+
+    @property
+    def alarm(self) -> bool:
+        """Of the last batch."""
+        return self.timeline[-1].alarm
+
+    @property
+    def timeline(self) -> tuple[Verdict, ...]:
+        return self.batches if self.reference is None else (self.reference, *self.batches)
+
+
+def _stretches(episodes: Iterable[Episode]) -> list[Stretch]:
+    """Episodes with no batch between them are one."""
+    stretches: list[Stretch] = []
+    for episode in episodes:
+        if stretches and episode.detected == stretches[-1].last + 1:
+            stretches[-1] = replace(stretches[-1], last=episode.last)
+        else:
+            stretches.append(Stretch(episode.began, episode.detected, episode.last))
+    return stretches
+
+
+def _share(counts: Sequence[tuple[int, int]]) -> Share:
+    """The interval takes the images as independent."""
+    hits, trials = map(sum, zip(*counts, strict=True))
+    return Share(hits / trials, *wilson_interval(hits / trials, trials)) if trials else NO_SHARE
+
+
+def _change(track: Track, place: int, history: History) -> Change:
+    began = next(each.began for each in _stretches(track.episodes) if each.last >= place)
+    parts = track.counts[: history.baseline], track.counts[place : place + 1], track.counts[began : place + 1]
+    # Typical values were measured when the finding was first seen.
+    typical = track.typical if place == track.episodes[0].detected else None
+    what = track.name, track.kind, track.rising, track.named, track.counted
+    in_baseline, in_batch, since = map(_share, parts)
+    return Change(*what, history.batches[began].source, place + 1 - began, in_baseline, in_batch, since, typical)
+
+
+def _trend(track: Track, history: History) -> Trend:
+    last, shares = track.episodes[-1], tuple(_share([count]) for count in track.counts)
+    return Trend(_change(track, last.last, history), shares, tuple(_stretches(track.episodes)), last.before, last.after)
