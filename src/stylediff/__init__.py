@@ -13,6 +13,8 @@ _EXPORTS = {
     "api.selection": ["select"],
     "api.generation": ["Generated", "convert", "generate"],
     "api.results": ["Comparison", "Metrics", "Selection", "SplitComparison", "Sweep"],
+    "api.monitoring": ["monitor"],
+    "api.monitored": ["Monitoring"],
     "api.scoring": ["metrics", "statistics", "sweep"],
     "api.training": ["Trained", "train"],
     "api.vectors": ["embed"],
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
     from stylediff.api.generation import Generated as Generated
     from stylediff.api.generation import convert as convert
     from stylediff.api.generation import generate as generate
+    from stylediff.api.monitored import Monitoring as Monitoring
+    from stylediff.api.monitoring import monitor as monitor
     from stylediff.api.results import Comparison as Comparison
     from stylediff.api.results import Metrics as Metrics
     from stylediff.api.results import Selection as Selection

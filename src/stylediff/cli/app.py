@@ -3,13 +3,14 @@
 import typer
 
 import stylediff
-from stylediff.cli import cache, comparing, scoring, stylegan
+from stylediff.cli import cache, comparing, monitoring, scoring, stylegan
 from stylediff.cli.commands import Command
 
 COMMANDS = [
     Command(comparing.demo),
     Command(comparing.compare, stylediff.compare),
     Command(comparing.select, stylediff.select),
+    Command(monitoring.monitor, stylediff.monitor),
     Command(scoring.metrics, stylediff.metrics),
     Command(comparing.embed, stylediff.embed),
     Command(scoring.statistics, stylediff.statistics),
@@ -22,7 +23,8 @@ FLAGS = {keyword: flag for command in COMMANDS for keyword, flag in command.flag
 
 app = typer.Typer(
     help="diff for image datasets: says in words which attributes differ, and picks the images that close the gap.",
-    epilog="Exit status: 0 done, 1 the gate failed, 2 bad input or a crash, 3 too few images for the gate to tell.",
+    epilog="Exit status: 0 done, 1 the gate failed or the last batch alarmed, 2 bad input or a crash, "
+    "3 too few images for the gate to tell.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

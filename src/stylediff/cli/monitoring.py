@@ -7,7 +7,7 @@ import stylediff
 from stylediff.api.options import Option
 from stylediff.base.progress import tell
 from stylediff.cli.commands import DEFAULT_REPORT, Json, Keywords
-from stylediff.cli.status import GATE_FAILED, GateExit
+from stylediff.cli.status import ALARM, GateExit
 
 _OUT = f"Keep the history and the report here. Default: only a report, in {DEFAULT_REPORT}, unless --json."
 
@@ -27,4 +27,4 @@ def monitor(keywords: Keywords, out: Annotated[Path | None, Option("DIR", _OUT)]
     if page := result.save(DEFAULT_REPORT) if only_report else out and out / result.files[0]:
         tell(f"Report: {page}")
     if result.alarm:
-        raise GateExit(GATE_FAILED)
+        raise GateExit(ALARM)

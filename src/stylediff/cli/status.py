@@ -1,7 +1,7 @@
 """The exit statuses. A script must be able to tell a failed gate from everything else."""
 
 DONE = 0
-GATE_FAILED = 1
+GATE_FAILED = ALARM = 1
 ERROR = 2
 GATE_INCONCLUSIVE = 3
 INTERRUPTED = 130

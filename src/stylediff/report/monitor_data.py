@@ -55,7 +55,7 @@ def _change_data(change: Change) -> dict[str, Any]:
 
 
 def _trend_data(trend: Trend, result: Timeline) -> dict[str, Any]:
-    names, skipped = [batch.source for batch in result.timeline], len(result.timeline) - len(result.batches)
+    names, skipped = [batch.name for batch in result.timeline], len(result.timeline) - len(result.batches)
     return {
         **_change_data(trend.latest),
         "episodes": [{part: names[place] for part, place in vars(each).items()} for each in trend.stretches],

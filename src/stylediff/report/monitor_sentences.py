@@ -14,20 +14,19 @@ def counted(count: int, noun: str, plural: str = "s") -> str:
 
 def claim(change: Change) -> str:
     more, name = "more" if change.rising else "fewer", quoted([change.name])
-    when = f"Since {change.since}, the batches" if change.batches > 1 else change.since
-    has, its = ("have", "their") if change.batches > 1 else ("has", "its")
-    since, usual = percent(change.share_since.value), percent(change.share_baseline.value)
+    has = f"Since {change.since}, the batches have" if change.batches > 1 else f"{change.since} has"
+    shares = f"{percent(change.share_since.value)}, against {percent(change.share_baseline.value)} in the baseline"
     if change.kind == "health":
-        return f"{when} {has} more {change.name}: {since} of {its} files, against {usual} in the baseline."
+        return f"{has} more {change.name}: {shares}."
     if not change.counted:
-        return f"{when} {has} images that lean {'more' if change.rising else 'less'} toward {name} than the baseline's."
+        return f"{has} images that lean {'more' if change.rising else 'less'} toward {name} than the baseline's."
     if change.typical:
-        before, after = change.typical
-        return f"{when} {has} another {change.name.removeprefix('low ')}: typically {after}, against {before} in the baseline."
-    shares = f"about {since}, against {usual} in the baseline"
-    if change.kind == "file":
-        return f"{when} {has} {more} images past a cut on {name}: {shares}."
-    return f"{when} {has} {more} images {f'with {name}' if change.named else 'of a kind that no phrase describes'}: {shares}."
+        (before, after), measured = change.typical, change.name.removeprefix("low ")
+        return f"{has} a change in {measured}: typically {after}, against {before} in the baseline."
+    if change.novel:
+        return f"{has} more unfamiliar images, which no phrase describes: about {shares}."
+    which = f"with {name}" if change.named else "of a kind that no phrase describes"
+    return f"{has} {more} images {f'past a cut on {name}' if change.kind == 'file' else which}: about {shares}."
 
 
 def status(batch: Verdict) -> str:
@@ -48,7 +47,7 @@ def headline(result: Timeline) -> str:
 
 def course(trend: Trend, result: Timeline) -> list[str]:
     """A sentence for each time that the finding came."""
-    names, said = [batch.source for batch in result.timeline], []
+    names, said = [batch.name for batch in result.timeline], []
     for stretch in trend.stretches:
         began = f"It began about {names[stretch.began]}, and first alarmed at {names[stretch.detected]}."
         began = f"It began at {names[stretch.began]}." if stretch.began == stretch.detected else began
@@ -62,22 +61,30 @@ def plotted(change: Change) -> str:
         return f"Share of {change.name}"
     if change.named and change.counted and change.kind == "content":
         return f"Share of images with {quoted([change.name])}"
+    if change.novel:
+        return "Share of images that are far from the baseline's"
     return "Share of images past the cut that tells before from after"
 
 
 def notes(result: Timeline) -> list[str]:
     baseline = [batch for batch in result.timeline if batch.baseline]
-    images, said = sum(map(len, baseline)), []
+    images, said = sum(batch.images for batch in baseline), []
     if len(baseline) > 1:
-        said.append(f"The limit allows for the variation among {len(baseline)} baseline batches, and the quiet ones since.")
+        said.append(
+            f"The limit allows for the variation among {len(baseline)} baseline batches, and the quiet ones since."
+        )
     else:
-        said.append(f"The baseline is one set. If ordinary batches differ from each other, give some as {option('baseline', 'N')}.")
+        said.append(
+            f"The baseline is one set. If ordinary batches vary, put some first and count them in {option('baseline')}."
+        )
     if images < _SMALL_BASELINE:
         said.append(f"With a baseline of {images:,} images, a change in a small part of a batch could go unnoticed.")
     if (last := result.timeline[-1]).unfinished:
-        said.append(f"{last.source} seems unfinished, so only faults and images that the baseline hardly has can start an alarm.")
+        said.append(f"{last.name} seems unfinished, so only faults and images rare in the baseline can start an alarm.")
     if result.undated:
-        said.append(f"Left out for want of a time: {counted(len(result.undated), 'file')}, such as {result.undated[0]}.")
+        said.append(
+            f"Left out for want of a time: {counted(len(result.undated), 'file')}, such as {result.undated[0]}."
+        )
     if result.ignored:
         said.append(f"Left out as asked: {quoted(result.ignored)}.")
     if result.unknown_names:

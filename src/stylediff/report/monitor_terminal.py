@@ -14,14 +14,16 @@ _BATCHES_SHOWN = 31
 def warn_skipped(result: Timeline) -> None:
     """The latest come first."""
     skipped = [entry for batch in reversed(result.timeline) for entry in batch.skipped]
-    list_skipped(skipped, f"of {len(skipped) + sum(map(len, result.timeline)):,} files")
+    list_skipped(skipped, f"of {len(skipped) + sum(batch.images for batch in result.timeline):,} files")
 
 
 def print_timeline(result: Timeline) -> None:
     console, shown = open_with(words.headline(result), {}), result.timeline[-_BATCHES_SHOWN:]
     if earlier := len(result.timeline) - len(shown):
         console.print(Text(f"The report also has the {earlier:,} batches before these.", "dim"))
-    rows = [[each.source, words.status(each), ", ".join(map(_label, each.findings)), f"{len(each):,}"] for each in shown]
+    rows = [
+        [each.name, words.status(each), ", ".join(map(_label, each.findings)), f"{each.images:,}"] for each in shown
+    ]
     console.print(table_of(["Batch", "Status", "Findings"], ["Images"], rows), "", soft_wrap=False)
     for line in [*(words.claim(trend.latest) for trend in result.findings), *words.notes(result)]:
         console.print(Text(printable(line)))

@@ -47,7 +47,7 @@ class Baseline:
 
 
 def parts_of(reference: Embedding, batch: Embedding) -> Indices:
-    """For a baseline of one set: its days, or else parts about as large as a `batch` that keep related images together."""
+    """For a baseline of one set: its days, or parts of about a `batch`'s size that keep related images together."""
     days, undated = cut_by_time(reference.table, "day")
     if len(days) >= _FEWEST_DAYS and np.median([len(day.rows) for day in days.values()]) >= _FEWEST_A_DAY:
         parts = np.zeros(len(reference), np.intp)

@@ -12,13 +12,15 @@ from stylediff.stats.sequential import ChangeDetector
 from stylediff.tasks.monitor.baseline import Baseline
 from stylediff.tasks.monitor.measures import DIRECTION, NOVELTY, PROPERTIES, Measure, property_scores
 
-# The part of the baseline that is past each level. One more level lies far beyond all of it.
+# The part of the baseline that is past each level. Before these comes a fence, far beyond the bulk, as Tukey's is.
 _TAILS = (0, 0.005, 0.02, 0.1, 0.4)
 RARE_LEVELS = 3
-# Priors steer the power. Sampling alone hardly ever reaches the far level, so it can be given more than its due.
-# Novelty is one feature, and what it shows best is a change of the whole scene. benchmarks/monitor.py
-_LEVEL_PRIORS, _NOVELTY_PRIORS = (2, 0.25, 0.2, 0.15, 0.1, 0.1), (0.02, 0.02, 0.02, 0.02, 0.04, 0.13)
+# Priors steer the power. What novelty shows best is a change of the whole scene. benchmarks/monitor.py
+_LEVEL_PRIORS, _NOVELTY_PRIORS = (0.7, 0.2, 0.2, 0.15, 0.1, 0.1), (0.02, 0.02, 0.02, 0.02, 0.04, 0.13)
 _AXES_PRIOR, _PROPERTIES_PRIOR = 0.7, 0.05
+# Only an axis with this share of images past its fence has enough to raise a false alarm there. As in Tarone's
+# correction, the prior is divided by the number of those, though by no less than this part of all.
+_LIVE_SHARE, _FEWEST_LIVE = 0.004, 0.03
 
 
 class Columns:
@@ -35,7 +37,7 @@ class Columns:
         def level(tail: float) -> Floats:
             return ordered[:, -1 - int(tail * len(scores))]
 
-        self._cuts = np.stack([level(0) + (level(0.01) - level(0.1)) / 2, *map(level, _TAILS)])
+        self._cuts = np.stack([level(0.01) + 1.5 * (level(0.01) - level(0.1)), *map(level, _TAILS)])
         self._usual = sum((Tally.of(self._past(scores[rows]), len(rows)) for rows in baseline.by_part()), Tally())
         self.digest = hashlib.sha256(self._cuts.tobytes()).hexdigest()
 
@@ -43,19 +45,27 @@ class Columns:
         properties = 2 * len(self._properties)
         priors = [_AXES_PRIOR / self._axis_count, _PROPERTIES_PRIOR / max(properties, 1)]
         weights = np.outer(_LEVEL_PRIORS, np.repeat(priors, [self._axis_count, properties]))
+        weights[0, : self._axis_count] /= max(
+            float(np.mean(self._usual.shares[0, : self._axis_count] >= _LIVE_SHARE)), _FEWEST_LIVE
+        )
         # The baseline's own images have fewer to be near, so new ones are a little less novel.
         is_novelty: Mask = np.arange(self._cuts.shape[1]) == self._cuts.shape[1] - 1
         return ChangeDetector(self._usual, np.column_stack([weights, _NOVELTY_PRIORS]), is_novelty, first)
 
     def scores(self, images: Embedding) -> Floats:
         """[images, features]"""
-        axes, properties = self._axes.scores(images.vectors), [property_scores(images, name) for name in self._properties]
+        axes, properties = (
+            self._axes.scores(images.vectors),
+            [property_scores(images, name) for name in self._properties],
+        )
         ends = [*(sign * axes for sign in self._axis_signs), *properties, *(-each for each in properties)]
         return np.column_stack([*ends, self._baseline.novelty(images)]).astype(np.float32, copy=False)
 
     def hits(self, images: Embedding) -> Floats:
         """[levels, features]"""
-        parts = (self._past(self.scores(images.take(np.arange(len(images))[rows]))) for rows in blocks(len(images), 1024))
+        parts = (
+            self._past(self.scores(images.take(np.arange(len(images))[rows]))) for rows in blocks(len(images), 1024)
+        )
         return sum(parts, np.zeros_like(self._cuts))
 
     def filled(self, hits: Floats, trials: int) -> Tally:

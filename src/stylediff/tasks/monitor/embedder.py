@@ -18,7 +18,9 @@ class Embedder:
     def __init__(self, history: History, request: EncoderSpec, options: EmbedOptions) -> None:
         self._request, self._options = request, options
         self._encoder: Encoder | None = None
-        self._first = [history.images(batch).take([0]) for batch in [each for each in history.batches if each.images][:1]]
+        self._first = [
+            history.images(batch).take([0]) for batch in [each for each in history.batches if each.images][:1]
+        ]
         if self._first:
             # Refuses a request for another encoder, also when there is nothing new.
             embed_opened(self._first, request, options)
@@ -26,7 +28,9 @@ class Embedder:
     def __call__(self, content: Opened) -> Embedding:
         """A batch of which nothing can be read is a finding and no error, so it comes back empty."""
         if isinstance(content, Table) and all(first.encoder for first in self._first):
-            self._encoder = self._encoder or load_encoder(self._request, self._first[0].encoder if self._first else None)
+            self._encoder = self._encoder or load_encoder(
+                self._request, self._first[0].encoder if self._first else None
+            )
             try:
                 [content] = embed_with([content], self._encoder, self._options)
             except StyleDiffError:

@@ -84,7 +84,9 @@ class History:
         except StyleDiffError:
             raise
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise StyleDiffError(f"{index} is damaged. Restore it, or give another folder as {option('out')}.") from None
+            raise StyleDiffError(
+                f"{index} is damaged. Restore it, or give another folder as {option('out')}."
+            ) from None
 
     def commit(self) -> None:
         if self._folder is None:
@@ -164,4 +166,8 @@ def _track(stored: dict[str, Any]) -> Track:
         for each in stored["episodes"]
     ]
     counts, typical = list(map(tuple, stored["counts"])), stored["typical"] and tuple(stored["typical"])
-    return Track(**stored | {"measure": Measure(**stored["measure"]), "episodes": episodes}| {"counts": counts, "typical": typical})
+    return Track(
+        **stored
+        | {"measure": Measure(**stored["measure"]), "episodes": episodes}
+        | {"counts": counts, "typical": typical}
+    )

@@ -162,7 +162,9 @@ def _equal(first: Marks, second: Marks) -> bool:
 
 def _content_keys(images: Embedding) -> Marks:
     """From the sketches where there are any, because vectors differ slightly between machines."""
-    return _hashes(row.tobytes() for row in (images.vectors if images.properties is None else images.properties["sketch"]))
+    return _hashes(
+        row.tobytes() for row in (images.vectors if images.properties is None else images.properties["sketch"])
+    )
 
 
 def _hashes(contents: Iterable[bytes]) -> Marks:

@@ -1,5 +1,6 @@
 """What monitoring finds."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -9,6 +10,7 @@ from stylediff.features.family import Kind
 from stylediff.stats.proportions import wilson_interval
 from stylediff.tasks.compare.results import NO_SHARE, Share
 from stylediff.tasks.monitor.history import History
+from stylediff.tasks.monitor.measures import NOVELTY
 from stylediff.tasks.monitor.records import Episode, Picture, Track
 
 
@@ -16,7 +18,8 @@ from stylediff.tasks.monitor.records import Episode, Picture, Track
 class Change:
     """A finding as it stands at one batch: the shares of the baseline, of the batch, and of all `since` it began.
 
-    If it is not `counted`, they are of images past a cut, and not of images that show the thing named.
+    If it is not `counted`, they are of images past a cut, and not of images that show the thing named. A `novel`
+    one counts the images that are far from all of the baseline's.
     """
 
     name: str
@@ -24,6 +27,7 @@ class Change:
     rising: bool
     named: bool
     counted: bool
+    novel: bool
     since: str
     batches: int
     share_baseline: Share
@@ -34,9 +38,10 @@ class Change:
 
 @dataclass(frozen=True)
 class Verdict:
-    """On one batch. An `unfinished` period is judged again when more of it has come."""
+    """On one batch, whose `name` is its own even if its `source` is not. An `unfinished` one is judged again later."""
 
     source: str
+    name: str
     images: int
     skipped: tuple[Skipped, ...] = field(repr=False)
     baseline: bool
@@ -46,17 +51,6 @@ class Verdict:
     @property
     def alarm(self) -> bool:
         return bool(self.findings)
-
-    @property
-    def name(self) -> str:
-        return self.source
-
-    @property
-    def sampled_from(self) -> None:
-        return None
-
-    def __len__(self) -> int:
-        return self.images
 
 
 @dataclass(frozen=True)
@@ -99,21 +93,28 @@ class Timeline:
 
     @classmethod
     def of(cls, history: History) -> Self:
+        uses = Counter(sources := [batch.source for batch in history.batches])
+        names = [f"{name} (batch {place})" if place and uses[name] > 1 else name for place, name in enumerate(sources)]
         lowered = {name.strip().lower(): name for name in history.ignored}
         left_out = [track for track in history.tracks if track.name.lower() in lowered]
-        tracks = sorted((each for each in history.tracks if each not in left_out), key=lambda each: each.kind != "health")
+        tracks = sorted(
+            (each for each in history.tracks if each not in left_out), key=lambda each: each.kind != "health"
+        )
         verdicts = [
             Verdict(
                 batch.source,
+                names[place],
                 batch.images,
                 batch.skipped,
                 place < history.baseline,
                 batch.unfinished,
-                tuple(_change(track, place, history) for track in tracks if track.episode_at(place)),
+                tuple(_change(track, place, history.baseline, names) for track in tracks if track.episode_at(place)),
             )
             for place, batch in enumerate(history.batches)
         ]
-        trends = sorted((_trend(track, history) for track in tracks), key=lambda each: -each.stretches[-1].last)
+        trends = sorted(
+            (_trend(track, history.baseline, names) for track in tracks), key=lambda each: -each.stretches[-1].last
+        )
         reference = None if history.every else verdicts.pop(0)
         ignored = tuple(dict.fromkeys(track.name for track in left_out))
         unknown = tuple(name for key, name in lowered.items() if key not in map(str.lower, ignored))
@@ -147,16 +148,18 @@ def _share(counts: Sequence[tuple[int, int]]) -> Share:
     return Share(hits / trials, *wilson_interval(hits / trials, trials)) if trials else NO_SHARE
 
 
-def _change(track: Track, place: int, history: History) -> Change:
+def _change(track: Track, place: int, baseline: int, names: Sequence[str]) -> Change:
     began = next(each.began for each in _stretches(track.episodes) if each.last >= place)
-    parts = track.counts[: history.baseline], track.counts[place : place + 1], track.counts[began : place + 1]
+    parts = track.counts[:baseline], track.counts[place : place + 1], track.counts[began : place + 1]
     # Typical values were measured when the finding was first seen.
     typical = track.typical if place == track.episodes[0].detected else None
-    what = track.name, track.kind, track.rising, track.named, track.counted
+    what = track.name, track.kind, track.rising, track.named, track.counted, track.measure.of == NOVELTY
     in_baseline, in_batch, since = map(_share, parts)
-    return Change(*what, history.batches[began].source, place + 1 - began, in_baseline, in_batch, since, typical)
+    return Change(*what, names[began], place + 1 - began, in_baseline, in_batch, since, typical)
 
 
-def _trend(track: Track, history: History) -> Trend:
+def _trend(track: Track, baseline: int, names: Sequence[str]) -> Trend:
     last, shares = track.episodes[-1], tuple(_share([count]) for count in track.counts)
-    return Trend(_change(track, last.last, history), shares, tuple(_stretches(track.episodes)), last.before, last.after)
+    return Trend(
+        _change(track, last.last, baseline, names), shares, tuple(_stretches(track.episodes)), last.before, last.after
+    )
