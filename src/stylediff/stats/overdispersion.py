@@ -11,6 +11,8 @@ from stylediff.base.arrays import Floats
 _FEWEST_HITS = 5
 # What the other columns are worth, in batches. benchmarks/monitor.py
 _LENT_FREEDOM = 7
+# A share that gets all of the mix's variation. benchmarks/monitor.py
+_IN_THE_MIX = 0.02
 _TINY = 1e-30
 
 
@@ -67,6 +69,9 @@ def dispersion_of(tally: Tally) -> Dispersion:
         if (columns := measurable[level]).any():
             moderated, moderated_freedom = _moderated(ratios[level, columns], freedom)
             excess[level, columns], known[level, columns] = (moderated - 1).clip(0), moderated_freedom
+    # The few columns that follow one class vary far more than the rest of their level, and a short baseline misses
+    # that. The commonest level shows how much the mix varies. What the batches never had is no part of the mix.
+    excess = np.maximum(excess, excess[-1].mean() * np.sqrt((shares / _IN_THE_MIX).clip(max=1)))
     # The columns saw the same few batches, so together they too are unsure of the excess: Satterthwaite's rule.
     known = np.minimum(known, (freedom + _LENT_FREEDOM) * np.square(1 + 1 / (excess + 1e-3)))
     return Dispersion((excess / (size - 1)).clip(max=1), known)
