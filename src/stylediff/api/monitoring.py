@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from stylediff.api.options import SOURCES, Argument, DetailName, Option, Scheduler, SiglipWeights, SpaceName, Threads
+from stylediff.api.options import (
+    SOURCES,
+    Argument,
+    DetailName,
+    FrameRate,
+    Option,
+    Scheduler,
+    SiglipWeights,
+    SpaceName,
+    Threads,
+)
 from stylediff.api.spaces import space_of
 from stylediff.base.errors import refuse_first
 from stylediff.base.files import PathLike
@@ -29,6 +39,7 @@ def monitor(
         str | Sequence[str], Option("NAME", "Raise no alarm for this known change. Repeatable.", repeatable=True)
     ] = (),
     space: SpaceName = None,
+    fps: FrameRate = None,
     out: PathLike | None = None,
     detail: DetailName = None,
     model: SiglipWeights = None,
@@ -66,10 +77,11 @@ def monitor(
         advice = f"Go on in that way, or give another folder as {option('out')}."
         refuse_first((bool(history.batches) and history.every != every, f"{out} has a history of {form}. {advice}"))
         history.every, history.ignored = every, [ignore] if isinstance(ignore, str) else list(ignore)
+        embed = Embedder(history, spec, options, fps)
         if every is None:
-            take_batches(history, sources, baseline, Embedder(history, spec, options))
+            take_batches(history, sources, baseline, embed)
         else:
-            take_periods(history, sources[0], baseline, Embedder(history, spec, options))
+            take_periods(history, sources[0], baseline, embed)
         if history.judged < len(history.batches):
             stream = Stream(history, monitor_page.thumbnail)
             usual = stream.baseline.pool.images

@@ -11,8 +11,8 @@ from stylediff.base.arrays import Floats
 _FEWEST_HITS = 5
 # What the other columns are worth, in batches. benchmarks/monitor.py
 _LENT_FREEDOM = 7
-# A share that gets all of the mix's variation. benchmarks/monitor.py
-_IN_THE_MIX = 0.02
+# A class's excess variance over the average column's, and a share that counts as a class. benchmarks/monitor.py
+_MIX_EXCESS, _IN_THE_MIX = 3, 0.02
 _TINY = 1e-30
 
 
@@ -69,9 +69,10 @@ def dispersion_of(tally: Tally) -> Dispersion:
         if (columns := measurable[level]).any():
             moderated, moderated_freedom = _moderated(ratios[level, columns], freedom)
             excess[level, columns], known[level, columns] = (moderated - 1).clip(0), moderated_freedom
-    # The few columns that follow one class vary far more than the rest of their level, and a short baseline misses
-    # that. The commonest level shows how much the mix varies. What the batches never had is no part of the mix.
-    excess = np.maximum(excess, excess[-1].mean() * np.sqrt((shares / _IN_THE_MIX).clip(max=1)))
+    # When the mix of classes varies, the few columns that follow one class vary far more than the rest, and a short
+    # baseline misses that unless it is strong. What the batches hardly had is no part of the mix.
+    mix = float(excess[-1].mean()) * (shares.size > 1)
+    excess = np.maximum(excess, _MIX_EXCESS * mix / (1 + mix) * np.sqrt((shares / _IN_THE_MIX).clip(max=1)))
     # The columns saw the same few batches, so together they too are unsure of the excess: Satterthwaite's rule.
     known = np.minimum(known, (freedom + _LENT_FREEDOM) * np.square(1 + 1 / (excess + 1e-3)))
     return Dispersion((excess / (size - 1)).clip(max=1), known)

@@ -2,10 +2,10 @@
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.data.decode import decode_item
+from stylediff.data.decoded import UnreadableImage
 from stylediff.data.items import Table
-from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Embedding, Skipped
-from stylediff.embedding.load import Opened, embed_opened, embed_with
+from stylediff.embedding.load import Opened, Source, embed_opened, embed_with, open_source
 from stylediff.embedding.run import EmbedOptions
 from stylediff.encoders.choose import load_encoder
 from stylediff.encoders.protocol import Encoder
@@ -15,8 +15,8 @@ from stylediff.tasks.monitor.pool import no_images
 
 
 class Embedder:
-    def __init__(self, history: History, request: EncoderSpec, options: EmbedOptions) -> None:
-        self._request, self._options = request, options
+    def __init__(self, history: History, request: EncoderSpec, options: EmbedOptions, fps: float | None) -> None:
+        self._request, self._options, self._fps = request, options, fps
         self._encoder: Encoder | None = None
         self._first = [
             history.images(batch).take([0]) for batch in [each for each in history.batches if each.images][:1]
@@ -24,6 +24,9 @@ class Embedder:
         if self._first:
             # Refuses a request for another encoder, also when there is nothing new.
             embed_opened(self._first, request, options)
+
+    def open(self, source: Source, label: str) -> Opened:
+        return open_source(source, label, self._fps)
 
     def __call__(self, content: Opened) -> Embedding:
         """A batch of which nothing can be read is a finding and no error, so it comes back empty."""

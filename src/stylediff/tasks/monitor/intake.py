@@ -13,7 +13,7 @@ from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.options import option
 from stylediff.data.storage import absolute, stamp
 from stylediff.embedding.embedded import Embedding
-from stylediff.embedding.load import Opened, open_source, table_of
+from stylediff.embedding.load import Opened, table_of
 from stylediff.tasks.monitor.embedder import Embedder
 from stylediff.tasks.monitor.history import History, Marks
 from stylediff.tasks.monitor.measures import blank_and_repeated
@@ -29,19 +29,17 @@ _EARLY_STOP = 0.25
 
 def take_batches(history: History, sources: Sequence[Any], baseline: int | None, embed: Embedder) -> None:
     """The first source is the reference. A batch that has grown keeps its place, and one with other images is new."""
-    labels = ["the reference", *(f"batch {number}" for number in range(1, len(sources)))]
-    opened = [open_source(source, label) for source, label in zip(sources, labels, strict=True)]
     stored = list(history.batches)
     later = stored[1:]
-    for number, (source, content) in enumerate(zip(sources, opened, strict=True)):
+    for number, source in enumerate(sources):
+        content = embed.open(source, f"batch {len(history.batches)}" if number else "the reference")
         origin = absolute(os.path.expanduser(source)) if isinstance(source, str | os.PathLike) else None
         earlier = [batch for batch in later if batch.origin == origin] if number else stored[:1]
         earlier, marks = earlier[-1:] if origin else earlier, _marks(content)
         same = next((each for each in earlier if origin and marks.all() and _equal(history.marks(each), marks)), None)
         if same is None:
             images = embed(content)
-            name = f"batch {len(history.batches)}" if images.name == labels[number] and number else images.name
-            batch = _record(name, images, origin=origin)
+            batch = _record(images.name, images, origin=origin)
             if same := next((each for each in earlier if each.digest == batch.digest), None):
                 history.note_marks(same, marks)
             elif earlier and not number:
@@ -63,7 +61,7 @@ def take_batches(history: History, sources: Sequence[Any], baseline: int | None,
 def take_periods(history: History, source: Any, baseline: int | None, embed: Embedder) -> None:
     """Images that the source has dropped since an earlier run stay in their periods."""
     assert history.every is not None
-    content = open_source(source, "the images")
+    content = embed.open(source, "the images")
     marks = _marks(content)
     seen = np.concatenate([marks[:0], *map(history.marks, history.batches)])
     new = np.flatnonzero(~np.isin(marks, seen) | (marks == 0))
