@@ -85,7 +85,7 @@ def monitor(
         if history.judged < len(history.batches):
             stream = Stream(history, monitor_page.thumbnail)
             usual = stream.baseline.pool.images
-            history.encoder = usual.encoder and usual.encoder.key
+            history.encoder = usual.encoder.key if usual.encoder else None
             judge(stream, space_of(usual, usual, spec, pca=False, phrases=()))
         history.commit()
         return Monitoring.of(history).saved_in(out)

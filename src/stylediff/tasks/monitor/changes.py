@@ -97,7 +97,7 @@ class _Change:
         known = self.known
         self._count(candidates)
         for candidate in candidates:
-            if (onset := self._onset(candidate)).evidence < least_evidence + _FURTHER * self.is_told:
+            if (onset := self._onset(candidate)).evidence <= least_evidence + _FURTHER * self.is_told:
                 continue
             track = next((each for each in known if self._is_same(each, candidate, onset)), None)
             if track is None:
@@ -105,8 +105,8 @@ class _Change:
                 if number := (not track.named) * sum(not each.named for each in self.known):
                     track.name = f"{UNNAMED} {number + 1}"
                 self._stream.history.tracks.append(track)
-            if not track.episode_at(self._place):
-                self._begin(track, self._onset(track))
+            if not track.episode_at(self._place) and (onset := self._onset(track)).evidence:
+                self._begin(track, onset)
 
     def _count(self, tracks: Sequence[Track]) -> None:
         """In every batch so far, with one pass over their vectors."""
@@ -151,7 +151,7 @@ class _Change:
         # A gradual change shows best in the latest batches.
         hits = np.cumsum([count for count, _ in reversed(track.counts[onset.batch :])])
         latest = max(onset.batch, self._place - int(np.searchsorted(hits, 4 * SHOWN)))
-        pools = self._baseline.pool, self._stream.pool(latest, self._place, _MOST_COMPARED)
+        pools = [self._baseline.pool, self._stream.pool(latest, self._place, _MOST_COMPARED)]
         order = slice(None, None, -1 if track.rising else 1)
         more, less = pools[order]
         shown = _counted(more.images.vectors, track.measure.excess(more.images, self._baseline))
@@ -169,11 +169,11 @@ def _counted(vectors: Floats, excess: Floats) -> Indices:
     if len(surer) <= SHOWN:
         return surer
     [(_, distances)] = distance_blocks(vectors[surer], vectors[surer])
-    chosen, cost = [], np.full(len(surer), np.inf)
+    chosen, cost = list[int](), np.full(len(surer), np.inf)
     for _ in range(SHOWN):
-        chosen.append(np.minimum(distances, cost).sum(axis=1).argmin())
+        chosen.append(int(np.minimum(distances, cost).sum(axis=1).argmin()))
         cost = np.minimum(cost, distances[chosen[-1]])
-    return surer[np.unique(chosen)]
+    return surer[sorted(set(chosen))]
 
 
 def _counterparts(vectors: Floats, pool: Pool, excess: Floats) -> Indices:

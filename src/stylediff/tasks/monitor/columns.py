@@ -88,6 +88,6 @@ class Columns:
         return Measure(of, -float(np.nextafter(cut, np.float32(np.inf))), None, -sign, direction)
 
     def _past(self, scores: Floats) -> Floats:
-        hits = (scores[:, None] > self._cuts).sum(axis=0, dtype=np.uint16).astype(np.float32)
+        hits: Floats = (scores[:, None] > self._cuts).sum(axis=0, dtype=np.uint16).astype(np.float32)
         hits[:, np.isnan(scores.sum(axis=0))] = np.nan
         return hits

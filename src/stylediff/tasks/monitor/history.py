@@ -156,18 +156,15 @@ class History:
 
 
 def _batch(stored: dict[str, Any]) -> Batch:
-    skipped = tuple(Skipped(**entry) for entry in stored["skipped"])
-    return Batch(**stored | {"skipped": skipped, "period": stored["period"] and Period(**stored["period"])})
+    stored["skipped"] = tuple(Skipped(**entry) for entry in stored["skipped"])
+    stored["period"] = stored["period"] and Period(**stored["period"])
+    return Batch(**stored)
 
 
 def _track(stored: dict[str, Any]) -> Track:
-    episodes = [
-        Episode(**each | {row: tuple(Picture(**picture) for picture in each[row]) for row in ("before", "after")})
-        for each in stored["episodes"]
-    ]
-    counts, typical = list(map(tuple, stored["counts"])), stored["typical"] and tuple(stored["typical"])
-    return Track(
-        **stored
-        | {"measure": Measure(**stored["measure"]), "episodes": episodes}
-        | {"counts": counts, "typical": typical}
-    )
+    for episode in stored["episodes"]:
+        episode |= {row: tuple(Picture(**each) for each in episode[row]) for row in ("before", "after")}
+    stored["episodes"] = [Episode(**episode) for episode in stored["episodes"]]
+    stored["measure"], stored["counts"] = Measure(**stored["measure"]), list(map(tuple, stored["counts"]))
+    stored["typical"] = stored["typical"] and tuple(stored["typical"])
+    return Track(**stored)

@@ -150,7 +150,7 @@ def _marks(content: Opened) -> Marks:
     for row in range(len(content)):
         item = content.item(row)
         if item.file and (version := stamp(item.file)):
-            marks[row] = _hashes([f"{absolute(str(item.name))} {version}".encode(errors="replace")])[0]
+            marks[row] = _hashes([f"{absolute(str(item.name))} {item.time} {version}".encode(errors="replace")])[0]
     return marks
 
 

@@ -39,7 +39,7 @@ class Measure:
         else:
             values = baseline.novelty(images) if self.of == NOVELTY else property_scores(images, self.of)
         values = self.sign * values
-        return np.maximum(values - self.above, -np.inf if self.below is None else self.below - values)
+        return np.asarray(np.maximum(values - self.above, -np.inf if self.below is None else self.below - values))
 
     def count(self, images: Embedding, baseline: "Baseline") -> tuple[int, int]:
         return count_of(self.excess(images, baseline)) if len(images) else (0, 0)

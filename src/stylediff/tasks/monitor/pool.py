@@ -1,7 +1,7 @@
 """Images of several batches as one set."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,10 +30,9 @@ def joined(sets: Sequence[Embedding]) -> Embedding:
     sets = [each for each in sets if len(each)] or sets[:1]
     first, tables = sets[0], [each.table for each in sets]
     items = [item for table in tables for item in table.items or ()]
+    shared = {name: [table.columns.get(name) for table in tables] for name in first.columns}
     columns = {
-        name: replace(column, **{part: _joined(tables, name, part) for part in ("cells", "values")})
-        for name, column in first.columns.items()
-        if all(isinstance(other := table.columns.get(name), Column) and other.kind == column.kind for table in tables)
+        name: _joined(found) for name, each in shared.items() if len(found := list(filter(None, each))) == len(sets)
     }
     positions = np.concatenate([table.positions for table in tables])
     properties = [each.properties for each in sets if each.properties is not None]
@@ -50,5 +49,5 @@ def no_images(name: str, skipped: tuple[Skipped, ...] = ()) -> Embedding:
     return Embedding(Table.of(name, []), np.empty((0, 1), np.float32), skipped=skipped)
 
 
-def _joined(tables: Sequence[Table], name: str, part: str) -> np.ndarray:
-    return np.concatenate([getattr(table.columns[name], part) for table in tables])
+def _joined(columns: Sequence[Column]) -> Column:
+    return Column.of([cell for column in columns for cell in column.cells.tolist()], intrinsic=columns[0].intrinsic)

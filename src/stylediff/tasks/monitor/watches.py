@@ -44,7 +44,7 @@ class Watch(ABC):
         if not any(each.detected < place <= each.last for track in self._tracks() for each in track.episodes):
             self._detector.end_change()
         self._detector.add(tally := self._tally(place))
-        if is_new and tally.trials:
+        if is_new and tally.trials and self._may_begin(tally):
             # Part of a day is not like a whole one, except in what a whole one hardly ever has.
             evidence = self._detector.evidence(RARE_LEVELS if batch.unfinished else None)
             if evidence.total > LIMIT:
@@ -52,6 +52,9 @@ class Watch(ABC):
                 batch.changes[self._name] = evidence.start.batch
         if self._name in batch.changes:
             self._detector.begin_change(batch.changes[self._name])
+
+    def _may_begin(self, tally: Tally) -> bool:
+        return True
 
     @abstractmethod
     def _tracks(self) -> list[Track]: ...
@@ -84,9 +87,9 @@ class ContentWatch(Watch):
         return columns.filled(hits, self._stream.trials(batch))
 
     def _describe(self, evidence: Evidence, place: int) -> None:
-        start, column = evidence.start, divmod(int(evidence.columns.argmax()), evidence.columns.shape[1])
-        rising = bool(start.since.shares[column] > start.before.shares[column])
-        describe_change(self._stream, self._space, start.batch, place, self._columns.measure(*column, rising))
+        start, (level, feature) = evidence.start, divmod(int(evidence.columns.argmax()), evidence.columns.shape[1])
+        rising = bool(start.since.shares[level, feature] > start.before.shares[level, feature])
+        describe_change(self._stream, self._space, start.batch, place, self._columns.measure(level, feature, rising))
 
 
 class FaultWatch(Watch):
@@ -104,6 +107,9 @@ class FaultWatch(Watch):
 
     def _tally(self, place: int) -> Tally:
         return tally_of([self._counts[place]])
+
+    def _may_begin(self, tally: Tally) -> bool:
+        return bool(tally.hits.any())
 
     def _describe(self, evidence: Evidence, place: int) -> None:
         if not self._tracks():
