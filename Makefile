@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test browser
+.PHONY: demo test lowest browser
 
 demo: .venv/.core
 	$(BIN)/stylediff demo
@@ -12,6 +12,12 @@ test: .venv/.dev browser
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest
+
+# The core alone, at the lowest versions that pyproject.toml allows.
+lowest: .venv/.dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable . 'pytest>=8.3'
+	.venv/lowest/bin/pytest -m lowest tests/test_core.py tests/test_web.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

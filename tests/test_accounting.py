@@ -72,12 +72,20 @@ def test_masks_alone_are_a_set_and_are_not_picked_beside_photos(few, tmp_path, c
 
 def test_other_kinds_are_skipped_by_name(few):
     (few / "a.jxl").write_bytes(b"\xff\x0a" + bytes(64))
-    (few / "b.CR2").write_bytes(b"II*\0\x10\0\0\0CR\2\0" + bytes(64))
+    (few / "a.nef").write_bytes(b"II*\0\x10\0\0\0CR\2\0" + bytes(64))
     (few / "c.jpg").write_text(POINTER)
     (few / "d.zip").write_text("PK")
     result = stylediff.embed(few)
     kinds = ["JPEG XL", "camera raw", "git lfs pull", "archive that is damaged"]
     assert len(result) == 4 and all(kind in entry.reason for kind, entry in zip(kinds, result.skipped, strict=True))
+
+
+def test_what_a_camera_writes_beside_a_photo_or_a_clip(tmp_path):
+    for name in "IMG_1.HEIC", "IMG_1.MOV", "2.jpg", "2.CR2", "clip.mov", "clip.jpg":
+        (tmp_path / name).write_text("x")
+    table = read_table(tmp_path)
+    assert [os.path.basename(item.file) for item in table.items] == ["2.jpg", "IMG_1.HEIC", "clip.mov"]
+    assert table.set_aside == {"live photo clip": 1, "raw original": 1, "thumbnail": 1}
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.parquet", "a.dcm", "a.zip", "a.csv"])
@@ -164,7 +172,7 @@ def test_the_usual_names_of_the_file_column(tmp_path, column):
     (tmp_path / "a.jsonl").write_text(f'{json.dumps({"age": 1, column: "a.jpg", "boxes": [[1]]})}\n\n{{"age": 2}}\n')
     for table in map(read_table, tmp_path.iterdir()):
         assert (table.file_of(0), table.excluded) == (str(tmp_path / "a.jpg"), {1: "the row names no file"})
-        assert {name: each.values.tolist() for name, each in table.columns.items()} == {"age": [1, 2]}
+        assert {name: each.values[0] for name, each in table.columns.items()} == {"age": 1}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import threading
 import time
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -9,7 +11,10 @@ from distributed import LocalCluster
 
 import stylediff
 from stylediff.embedding import cluster
+from stylediff.embedding.batch import Computed, Encoded
 from stylediff.embedding.cache import cache_info
+from stylediff.encoders.choose import load_encoder
+from stylediff.encoders.spec import EncoderSpec
 
 LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 
@@ -63,3 +68,16 @@ def test_an_absent_scheduler_is_named(few, empty_cache, closed_port, monkeypatch
     monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.5)
     with pytest.raises(stylediff.StyleDiffError, match="Cannot reach a Dask scheduler"):
         stylediff.embed(few, scheduler=f"tcp://127.0.0.1:{closed_port}")
+
+
+def test_a_task_of_large_photos_stays_small(monkeypatch):
+    sizes, encoder = [], load_encoder(EncoderSpec())
+
+    def submit(function, spec, contents, pure):
+        sizes.append(sum(len(each.content) for each in contents))
+        return SimpleNamespace(result=lambda: Computed(["skipped"] * len(contents)))
+
+    monkeypatch.setattr("distributed.Client", lambda *_, **__: MagicMock(submit=submit, nthreads=lambda: {"a": 1}))
+    with cluster.cluster_executor("tcp://127.0.0.1:1", encoder) as executor:
+        assert len(executor.run([Encoded(bytes(2 * 10**6), None)] * executor.batch_size).outcomes) == 8
+    assert max(sizes) < 10**7

@@ -100,3 +100,23 @@ def test_a_vector_file_keeps_the_kinds_of_its_columns(photo, tmp_path):
     stylediff.embed(source, out=tmp_path / "out.npz")
     stored = stylediff.embed(tmp_path / "out.npz").table
     assert (stored.columns["size"].kind, stored.items[0].time) == ("text", 2.5)
+
+
+@pytest.mark.parametrize(
+    ("cells", "plain"),
+    [
+        (["1,5", "1.200", "#DIV/0!"], ["1.5", "1200", "#DIV/0!"]),
+        (["1,200.5", "3"], ["1200.5", "3"]),
+        (["01/03/2026", "14/03/2026 09:30"], ["2026-03-01", "2026-03-14T09:30:00"]),
+        (["3/1/2026", "3/14/2026"], ["2026-03-01", "2026-03-14"]),
+    ],
+)
+def test_a_spreadsheets_numbers_and_dates(tmp_path, cells, plain):
+    column = read_table(listed(tmp_path, "file;x", *(f"a.jpg;{cell}" for cell in cells), ";metres")).columns["x"]
+    assert column.kind != "text" and column.cells.tolist() == [*plain, ""]
+
+
+@pytest.mark.parametrize("cells", [["01/02/2026"], ["1,200"], ["about 3", "1", "2"]])
+def test_a_doubtful_column_stays_text_and_says_so(tmp_path, cells):
+    with pytest.warns(UserWarning, match=f"column 'x' .* '{cells[0]}'"):
+        assert read_table(listed(tmp_path, "file;x", *(f"a.jpg;{cell}" for cell in cells))).columns["x"].kind == "text"

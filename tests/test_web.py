@@ -13,6 +13,8 @@ from fsspec.utils import infer_storage_options
 
 import stylediff
 
+pytestmark = pytest.mark.lowest
+
 
 class Handler(SimpleHTTPRequestHandler):
     def send_head(self):

@@ -1,6 +1,7 @@
 """Accounts for every file that a folder, pattern or archive holds: it is used, set aside or skipped."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,6 +25,8 @@ _NOT_OPENED = {
     "thumbnail": ".thm .lrv",
 }
 _ASIDE_AS = {suffix: kind for kind, suffixes in _NOT_OPENED.items() for suffix in suffixes.split()}
+_CAMERA_PHOTOS = frozenset({".jpg", ".jpeg", ".heic"})
+_LIVE_PHOTO = re.compile(r"IMG_.*\.mov", re.IGNORECASE)
 _DEEPEST = 4
 
 
@@ -82,15 +85,18 @@ class _Inventory:
     def set_companions_aside(self) -> None:
         images = [file for file, kind in self.kept.items() if kind == "image"]
         kinds = companions(images)
-        photos = {_stem(file) for file in images} if len(images) < len(self.kept) else set()
+        others = len(images) < len(self.kept)
+        photos = {_stem(file) for file in images if others and suffix_of(file) in _CAMERA_PHOTOS}
         pictured = not {"image", "video", "dicom", "parquet"}.isdisjoint(self.kept.values())
         for file, kind in self.kept.items():
             if kind == "stack" and pictured:
                 kinds[file] = "NumPy file"
-            elif kind == "video" and suffix_of(file) == ".mov" and _stem(file) in photos:
+            elif kind == "video" and _LIVE_PHOTO.fullmatch(_base_name(file)) and _stem(file) in photos:
                 kinds[file] = "live photo clip"
             elif "camera raw" in self.reasons.get(file, "") and _stem(file) in photos:
                 kinds[file] = "raw original"
+        clips = {_stem(file) for file, kind in self.kept.items() if kind == "video" and file not in kinds}
+        kinds |= {file: "thumbnail" for file in images if clips and _stem(file) in clips}
         for file, name in kinds.items():
             del self.kept[file]
             self.aside[name] += 1

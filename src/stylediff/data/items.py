@@ -18,7 +18,7 @@ PATIENT = "patient"
 
 ColumnKind = Literal["number", "time", "text"]
 
-_MISSING = frozenset({"", "na", "n/a", "nan", "null"})
+_MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"})
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIME_COLUMNS = ("time", "timestamp")
 
@@ -76,7 +76,7 @@ class Column:
     @classmethod
     def of(cls, cells: Sequence[str], kind: ColumnKind | None = None, intrinsic: bool = False) -> "Column":
         """Without a `kind`, it is the first that fits every cell that is not missing."""
-        text, present = np.array(cells, np.str_), [cell for cell in set(cells) if cell.lower() not in _MISSING]
+        text, present = np.array(cells, np.str_), [cell for cell in set(cells) if not is_missing(cell)]
         parsers = {"number": _number, "time": _seconds}
         for candidate in ("number", "time"):
             if kind == candidate or (kind is None and present):
@@ -150,6 +150,10 @@ class Table:
     def renumbered(self) -> "Table":
         """As a source of its own, whose positions are its rows."""
         return replace(self, positions=np.arange(len(self)))
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
 
 
 def _number(cell: str) -> float:

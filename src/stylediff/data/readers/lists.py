@@ -12,6 +12,7 @@ from stylediff.data.folders import has_image_suffix
 from stylediff.data.items import Table
 from stylediff.data.kinds import HEAD_BYTES, impostor, suffix_of
 from stylediff.data.names import FILE_COLUMNS
+from stylediff.data.notation import in_plain_notation
 from stylediff.data.records import NEEDS_COLUMN, Records, file_column, heading, table_of_paths, transposed
 from stylediff.data.storage import is_remote, open_file
 
@@ -75,12 +76,12 @@ def _csv_columns(path: str, text: str) -> Records | None:
     try:
         # A title may be "Image", so the plainest name is looked for first.
         attempts = (FILE_COLUMNS[:1], 1), (FILE_COLUMNS, 2), (FILE_COLUMNS, 1)
-        return next(filter(None, (_columns_under(text, *attempt) for attempt in attempts)), None)
+        return next(filter(None, (_columns_under(path, text, *attempt) for attempt in attempts)), None)
     except csv.Error as error:
         raise StyleDiffError(f"{path} is not a valid CSV: {error}.") from None
 
 
-def _columns_under(text: str, wanted: Collection[str], least: int) -> Records | None:
+def _columns_under(path: str, text: str, wanted: Collection[str], least: int) -> Records | None:
     """Below the first row that has one of the `wanted` names, among at `least` so many."""
     for delimiter in ",;\t":
         rows: Iterator[list[str]] = filter(_has_text, csv.reader(io.StringIO(text), delimiter=delimiter))
@@ -90,8 +91,19 @@ def _columns_under(text: str, wanted: Collection[str], least: int) -> Records | 
                 # With one column, a spreadsheet that separates by semicolons leaves commas unquoted.
                 cells = ([delimiter.join(row)] if len(header) == 1 else row for row in rows)
                 records = [dict(zip(header, row, strict=False)) for row in cells]
-                return {name: [record.get(name, "") for record in records] for name in header if name}
+                columns = {name: [record.get(name, "") for record in records] for name in header if name}
+                return _typed(path, columns, decimal_comma=delimiter != ",")
     return None
+
+
+def _typed(path: str, columns: dict[str, list[str]], decimal_comma: bool) -> Records:
+    files = file_column(columns)
+    named = [bool(cell.strip()) for cell in columns.get(files or "", ())]
+    for name in columns.keys() - {files} if files else ():
+        # A row of units or remarks must not turn numbers into text.
+        cells = [cell * has_file for cell, has_file in zip(columns[name], named, strict=True)]
+        columns[name] = in_plain_notation(cells, f"The column '{name}' of {path}", decimal_comma)
+    return columns
 
 
 def _has_text(row: list[str]) -> bool:
