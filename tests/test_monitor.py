@@ -16,6 +16,7 @@ from stylediff import StyleDiffError
 from stylediff.data.items import Column, Item, Table
 from stylediff.stats.overdispersion import Dispersion, Tally, change_evidence, dispersion_of
 from stylediff.stats.sequential import LIMIT, ChangeDetector, cusum, likeliest_onset
+from stylediff.tasks.monitor.columns import Columns
 from stylediff.tasks.monitor.history import History
 from stylediff.tasks.monitor.times import cut_by_time, times_of
 
@@ -92,11 +93,14 @@ def test_a_second_change_alarms_beside_an_ignored_one():
     assert result.ignored == ("axis 0",) and "axsi 1" in result.to_dict()["notes"][-1]
 
 
-def test_batch_by_batch_equals_all_at_once(tmp_path):
+def test_batch_by_batch_equals_all_at_once(tmp_path, monkeypatch):
     rng = np.random.default_rng(3)
     reference, batches = batch(rng, size=600), [batch(rng, mode) for mode in (0, 25, 25, 0, 4, 4, 4, 4)]
+    counted, hits = [], Columns.hits
+    monkeypatch.setattr(Columns, "hits", lambda self, images: counted.append(images) or hits(self, images))
     for each in batches:
         stepwise = stylediff.monitor(reference, each, out=tmp_path).to_dict()
+    assert len(counted) == len(batches)
     assert stepwise == stylediff.monitor(reference, *batches).to_dict() and stepwise["alarm"]
     assert stepwise == stylediff.monitor(reference, *batches, out=tmp_path).to_dict()
     assert stepwise == stylediff.Monitoring.stored_in(tmp_path).to_dict()

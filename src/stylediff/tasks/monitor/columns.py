@@ -1,7 +1,5 @@
 """The shares that the detector watches: of images past a few levels of the baseline, on every feature."""
 
-import hashlib
-
 import numpy as np
 
 from stylediff.base.arrays import Floats, Mask, blocks
@@ -37,9 +35,8 @@ class Columns:
         def level(tail: float) -> Floats:
             return ordered[:, -1 - int(tail * len(scores))]
 
-        self._cuts = np.stack([level(0.01) + 1.5 * (level(0.01) - level(0.1)), *map(level, _TAILS)])
+        self.cuts = np.stack([level(0.01) + 1.5 * (level(0.01) - level(0.1)), *map(level, _TAILS)])
         self._usual = sum((Tally.of(self._past(scores[rows]), len(rows)) for rows in baseline.by_part()), Tally())
-        self.digest = hashlib.sha256(self._cuts.tobytes()).hexdigest()
 
     def detector(self, first: int) -> ChangeDetector:
         properties = 2 * len(self._properties)
@@ -49,7 +46,7 @@ class Columns:
             float(np.mean(self._usual.shares[0, : self._axis_count] >= _LIVE_SHARE)), _FEWEST_LIVE
         )
         # The baseline's own images have fewer to be near, so new ones are a little less novel.
-        is_novelty: Mask = np.arange(self._cuts.shape[1]) == self._cuts.shape[1] - 1
+        is_novelty: Mask = np.arange(self.cuts.shape[1]) == self.cuts.shape[1] - 1
         return ChangeDetector(self._usual, np.column_stack([weights, _NOVELTY_PRIORS]), is_novelty, first)
 
     def scores(self, images: Embedding) -> Floats:
@@ -66,7 +63,7 @@ class Columns:
         parts = (
             self._past(self.scores(images.take(np.arange(len(images))[rows]))) for rows in blocks(len(images), 1024)
         )
-        return sum(parts, np.zeros_like(self._cuts))
+        return sum(parts, np.zeros_like(self.cuts))
 
     def filled(self, hits: Floats, trials: int) -> Tally:
         """A property that is not known of a batch counts as usual."""
@@ -77,17 +74,17 @@ class Columns:
         if feature < self._axis_count:
             end, axis = divmod(feature, len(self._axes))
             of, direction = DIRECTION, self._axes.directions_of(np.array([axis]))[0].tolist()
-        elif feature < self._cuts.shape[1] - 1:
+        elif feature < self.cuts.shape[1] - 1:
             end, which = divmod(feature - self._axis_count, len(self._properties))
             of, direction = self._properties[which], None
         else:
             end, of, direction = 0, NOVELTY, None
-        cut, sign = self._cuts[level, feature], -1.0 if end else 1.0
+        cut, sign = self.cuts[level, feature], -1.0 if end else 1.0
         if rising:
             return Measure(of, float(cut), None, sign, direction)
         return Measure(of, -float(np.nextafter(cut, np.float32(np.inf))), None, -sign, direction)
 
     def _past(self, scores: Floats) -> Floats:
-        hits: Floats = (scores[:, None] > self._cuts).sum(axis=0, dtype=np.uint16).astype(np.float32)
+        hits: Floats = (scores[:, None] > self.cuts).sum(axis=0, dtype=np.uint16).astype(np.float32)
         hits[:, np.isnan(scores.sum(axis=0))] = np.nan
         return hits

@@ -134,11 +134,12 @@ class History:
         """One for each file of the batch, as it was when last seen."""
         return self._read(batch, "seen").get("marks", np.empty(0, np.uint64))
 
-    def hits(self, batch: Batch, digest: str, count: Callable[[], Floats]) -> Floats:
-        """What `count` gives, which is kept for as long as the columns have this `digest`."""
-        if (stored := self._read(batch, "hits")).get("digest") == digest:
+    def hits(self, batch: Batch, cuts: Floats, count: Callable[[], Floats]) -> Floats:
+        """What `count` gives, which is kept for as long as the `cuts` stay. Their last digits depend on the threads."""
+        stored = self._read(batch, "hits")
+        if stored and stored["cuts"].shape == cuts.shape and np.allclose(stored["cuts"], cuts, rtol=1e-4, atol=1e-5):
             return stored["hits"]
-        self._write(batch, "hits", digest=np.array(digest), hits=(hits := count()))
+        self._write(batch, "hits", cuts=cuts, hits=(hits := count()))
         return hits
 
     def _write(self, batch: Batch, kind: str, **arrays: Any) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Self
 
 from stylediff.embedding.embedded import Skipped
@@ -93,8 +94,7 @@ class Timeline:
 
     @classmethod
     def of(cls, history: History) -> Self:
-        uses = Counter(sources := [batch.source for batch in history.batches])
-        names = [f"{name} (batch {place})" if place and uses[name] > 1 else name for place, name in enumerate(sources)]
+        names = _names([batch.source for batch in history.batches])
         lowered = {name.strip().lower(): name for name in history.ignored}
         left_out = [track for track in history.tracks if track.name.lower() in lowered]
         tracks = sorted(
@@ -129,6 +129,13 @@ class Timeline:
     @property
     def timeline(self) -> tuple[Verdict, ...]:
         return self.batches if self.reference is None else (self.reference, *self.batches)
+
+
+def _names(sources: Sequence[str]) -> list[str]:
+    """Without their folders where that is clear, and with a number where one source came again."""
+    short = [PurePath(source).name for source in sources]
+    uses = Counter(names := short if all(short) and len(set(short)) == len(set(sources)) else sources)
+    return [f"{name} (batch {place})" if place and uses[name] > 1 else name for place, name in enumerate(names)]
 
 
 def _stretches(episodes: Iterable[Episode]) -> list[Stretch]:

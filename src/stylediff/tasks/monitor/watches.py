@@ -83,7 +83,7 @@ class ContentWatch(Watch):
 
     def _tally(self, place: int) -> Tally:
         batch, columns = self._history.batches[place], self._columns
-        hits = self._history.hits(batch, columns.digest, lambda: columns.hits(self._stream.sound(place)))
+        hits = self._history.hits(batch, columns.cuts, lambda: columns.hits(self._stream.sound(place)))
         return columns.filled(hits, self._stream.trials(batch))
 
     def _describe(self, evidence: Evidence, place: int) -> None:
