@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -70,7 +71,7 @@ def hour(work):
         stream = container.add_stream("libx264", 2, {"preset": "ultrafast", "qp": "0"}, width=320, height=180)
         for number in range(7200):
             (frame := scenes[number // 60 % 8]).pts = number
-            frame.time_base = stream.codec_context.time_base
+            frame.time_base = Fraction(1, 2)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     for minutes in 10, 60:

@@ -58,6 +58,11 @@ def test_companions_are_set_aside_and_classes_are_not(tmp_path, others, set_asid
         assert (table.set_aside, len(table)) == (set_aside, 3 if set_aside else 15)
 
 
+def test_photos_may_be_named_as_masks_too(tmp_path):
+    write(tmp_path, {"seg_train/images/{}.png": photo, "seg_test/masks/{}.png": mask})
+    assert (len(table := read_table(tmp_path)), table.set_aside) == (3, {"mask": 3})
+
+
 def test_masks_alone_are_a_set_and_are_not_picked_beside_photos(few, tmp_path, capsys):
     root = write(tmp_path / "field", {"images/{}.jpg": photo, "masks/{}.png": mask})
     for name in "labels.csv", ".DS_Store", "cloud.bin":

@@ -35,17 +35,20 @@ def companions(files: Sequence[str]) -> dict[str, str]:
         else:
             by_stem[os.path.splitext(name)[0]].append(file)
     kinds = _twins([same for same in by_stem.values() if len(same) > 1])
-    if suspects and (usual := _some([file for same in by_stem.values() for file in same if file not in kinds])):
-        area = np.median([picture.width * picture.height for picture in usual])
-        tests: dict[str, Callable[[Decoded], bool]] = {
-            "mask": lambda picture: is_flat(picture.pixels),
-            "depth map": lambda picture: not np.ptp(np.asarray(picture.pixels), axis=2).any(),
-            "thumbnail": lambda picture: 3 * picture.width * picture.height <= area,
-        }
-        for (_, kind, _), family in suspects.items():
-            if (pictures := _some(family)) and all(map(tests[kind], pictures)):
-                kinds |= dict.fromkeys(family, kind)
-    return kinds
+    if not suspects:
+        return kinds
+    usual = _some([file for same in by_stem.values() for file in same if file not in kinds])
+    area = np.median([picture.width * picture.height for picture in usual] or [0])
+    tests: dict[str, Callable[[Decoded], bool]] = {
+        "mask": lambda picture: is_flat(picture.pixels),
+        "depth map": lambda picture: not np.ptp(np.asarray(picture.pixels), axis=2).any(),
+        "thumbnail": lambda picture: 3 * picture.width * picture.height <= area,
+    }
+    for (_, kind, _), family in suspects.items():
+        if (pictures := _some(family)) and all(map(tests[kind], pictures)):
+            kinds |= dict.fromkeys(family, kind)
+    # With nothing to go with, they are the set.
+    return kinds if len(kinds) < len(files) else {}
 
 
 def is_flat(picture: Image.Image) -> bool:

@@ -78,9 +78,8 @@ class _Inventory:
             elif reason := unsupported(file):
                 self._skip(file, reason)
             else:
-                self.aside[
-                    _known_aside(file) or (f"{suffix_of(file)[:12]} file" if suffix_of(file) else "other file")
-                ] += 1
+                named = f"{suffix_of(file)} file" if suffix_of(file)[1:2].isalpha() else "other file"
+                self.aside[_known_aside(file) or named] += 1
 
     def set_companions_aside(self) -> None:
         images = [file for file, kind in self.kept.items() if kind == "image"]

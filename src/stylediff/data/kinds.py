@@ -1,6 +1,5 @@
 """What a file is, by its name or its first bytes."""
 
-import os
 import re
 from typing import Literal
 
@@ -42,7 +41,7 @@ _UNSUPPORTED = {
 }
 _KIND_OF = {suffix: kind for kind, suffixes in _KINDS.items() for suffix in suffixes.split()}
 _UNSUPPORTED_AS = {suffix: kind for kind, suffixes in _UNSUPPORTED.items() for suffix in suffixes.split()}
-_DOUBLE_SUFFIX = re.compile(r"\.(tar|nii)\.(gz|bz2|xz|zst)\Z", re.IGNORECASE)
+_COMPRESSIONS = frozenset({"gz", "bz2", "xz", "zst"})
 
 HEAD_BYTES = 400
 JPEG_XL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
@@ -68,8 +67,11 @@ def split_query(path: str) -> tuple[str, str]:
 
 
 def suffix_of(path: str) -> str:
-    name = split_query(path)[0]
-    return (match[0] if (match := _DOUBLE_SUFFIX.search(name[-8:])) else os.path.splitext(name)[1]).lower()
+    """In lower case. Not by `os.path.splitext`, which would double the time to list a large folder."""
+    stem, dot, suffix = split_query(path)[0][-24:].lower().rpartition(".")
+    if not dot or "/" in suffix or "\\" in suffix:
+        return ""
+    return f"{stem[-4:]}.{suffix}" if suffix in _COMPRESSIONS and stem.endswith((".tar", ".nii")) else dot + suffix
 
 
 def kind_by_name(path: str) -> Kind | None:

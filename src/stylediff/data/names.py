@@ -20,8 +20,8 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def companion_word(name: str) -> tuple[str, str] | None:
-    """The first word of a name that suggests a mask, depth map or thumbnail; and which."""
-    for word in _WORD.findall(name):
+    """The last word of a name that suggests a mask, depth map or thumbnail; and which."""
+    for word in reversed(_WORD.findall(name)):
         if (word := word.lower().removesuffix("s")) in _COMPANION_OF:
             return word, _COMPANION_OF[word]
     return None

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
-from typing import IO
+from typing import IO, Any
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import fingerprint
@@ -39,8 +39,9 @@ def open_file(path: str, in_order: bool = True) -> IO[bytes]:
     if member:
         return open_archive(container).open(member, in_order)
     if is_remote(path):
+        version = _version(path) if is_web(path) else ""
         with _opening:
-            opener = _remote_opener(path, _version(path) if is_web(path) else None)
+            opener = _remote_opener(path, version)
         return opener(in_order)
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise OSError("not a regular file")
@@ -48,7 +49,7 @@ def open_file(path: str, in_order: bool = True) -> IO[bytes]:
 
 
 @lru_cache(maxsize=2**16)
-def _remote_opener(url: str, version: str | None) -> Opener:
+def _remote_opener(url: str, version: str) -> Opener:
     def in_place(in_order: bool) -> IO[bytes]:
         file: IO[bytes] = file_system(url).open(url, cache_type="readahead" if in_order else "none")
         return file
@@ -65,12 +66,13 @@ def _remote_opener(url: str, version: str | None) -> Opener:
 
 
 def open_archive(path: str) -> Zip | Tar:
+    version = _version(path)
     with _opening:
-        return _archive(path, _version(path))
+        return _archive(path, version)
 
 
 @lru_cache(maxsize=2**16)
-def _archive(path: str, version: str | None) -> Zip | Tar:
+def _archive(path: str, version: str) -> Zip | Tar:
     container, member = _split(path)
     if member and isinstance(open_archive(container), Zip):
         with open_file(path) as compressed:
@@ -130,7 +132,7 @@ def stamp(path: str) -> str | None:
         while (outer := _split(path))[1]:
             path = outer[0]
         if is_remote(path):
-            return _version(path)
+            return _info(path).get("etag")
         status = os.stat(path)
         # On Windows, st_ctime is when the file was created.
         if min(abs(time.time() - at) for at in (status.st_ctime, status.st_mtime)) > _SETTLED_AFTER_SECONDS:
@@ -140,15 +142,18 @@ def stamp(path: str) -> str | None:
     return None
 
 
-def _version(path: str) -> str | None:
+def _version(path: str) -> str:
+    """Good enough for what one process keeps of a file."""
     container, member = _split(path)
     if member:
         return _version(container)
     if not is_remote(path):
         return fingerprint(os.stat(path))
-    info = {key.lower(): value for key, value in file_system(path).info(path).items()}
-    tag: str | None = info.get("etag")
-    return tag
+    return str(list(map(_info(path).get, ("etag", "size", "last-modified", "mtime"))))
+
+
+def _info(url: str) -> dict[str, Any]:
+    return {key.lower(): value for key, value in file_system(url).info(url).items()}
 
 
 def _split(path: str) -> tuple[str, str]:

@@ -8,13 +8,14 @@ import re
 from collections.abc import Collection, Iterator
 
 from stylediff.base.errors import StyleDiffError
+from stylediff.data.decoded import UnreadableImage
 from stylediff.data.folders import has_image_suffix
 from stylediff.data.items import Table
 from stylediff.data.kinds import HEAD_BYTES, impostor, suffix_of
 from stylediff.data.names import FILE_COLUMNS
 from stylediff.data.notation import in_plain_notation
 from stylediff.data.records import NEEDS_COLUMN, Records, file_column, heading, table_of_paths, transposed
-from stylediff.data.storage import is_remote, open_file
+from stylediff.data.storage import is_remote, read_file
 
 # A title or Excel's "sep=;" may come before the column names.
 _ROWS_BEFORE_HEADER = 5
@@ -44,14 +45,14 @@ def read(path: str, name: str) -> Table:
 def _text(path: str) -> str:
     if suffix_of(path) in {".xlsx", ".xls", ".ods"}:
         raise StyleDiffError(f"{path} is a workbook. Save it as CSV UTF-8.")
-    with open_file(path) as file:
-        if (head := file.read(HEAD_BYTES)) and (what := impostor(head)):
+    try:
+        if (content := read_file(path)) and (what := impostor(content[:HEAD_BYTES])):
             raise StyleDiffError(f"{path} is {what}.")
-        file.seek(0)
-        try:
-            return io.TextIOWrapper(io.BufferedReader(file), "utf-8-sig").read()  # type: ignore[type-var]
-        except UnicodeDecodeError:
-            raise StyleDiffError(f"{path} is not UTF-8 text. If it lists images, save it as UTF-8.") from None
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+    except UnreadableImage as reason:
+        raise StyleDiffError(f"Cannot read {path}: {reason}.") from None
+    except UnicodeDecodeError:
+        raise StyleDiffError(f"{path} is not UTF-8 text. If it lists images, save it as UTF-8.") from None
 
 
 def _json_columns(path: str, text: str) -> Records:
