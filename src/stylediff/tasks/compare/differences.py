@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from stylediff.search.selection import LEAST_KEPT, LEAST_KEPT_OF_NUMBER, forward
 from stylediff.stats.adjusted import Adjusted
 from stylediff.tasks.compare.look import is_fine_detail, is_slight, look_names
 from stylediff.tasks.compare.signals import Signal, features_of
+
+# Two features that correlate this well pick out the same images. slices.py
+_SAME_IMAGES = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,19 +85,27 @@ def select_differences(signals: Sequence[Signal], context: Context, first: Colle
         alike, opposite = (tuple(signals[row] for row in step.folded[side]) for side in (same_side, ~same_side))
         look = bool(leads[step.chosen])
         difference = Difference(signals[step.chosen], bool(more_in_b[step.chosen]), look, alike, opposite)
-        renamable = difference.signal.shape == "rare" and difference.signal.name.lower() not in first
+        # Errors follow like phrases so nearly alike that the strongest of them is a matter of chance.
+        renamable = (
+            difference.signal.shape == "rare" or not design.two_sided
+        ) and difference.signal.name.lower() not in first
         differences.append(_best_named(difference, design) if renamable else difference)
     return sorted(differences, key=lambda difference: _lateness(difference, slight))
 
 
 def _best_named(mode: Difference, design: Design) -> Difference:
-    """Many phrases pick out the same few images. This takes the one on which those images score highest."""
+    """Many phrases pick out the same images. This takes the one on which those images score highest."""
     phrases = [
         each for each in (mode.signal, *mode.alike) if each.role == "phrase" and each.stratum == mode.signal.stratum
     ]
-    if not phrases or mode.signal.family.kind == "file" or mode.signal.role == "axis":
+    if not phrases or mode.signal.family.kind != "content" or mode.signal.role == "axis":
         return mode
-    members = np.square(features_of([mode.signal], design)[:, 0])
+    own = features_of([mode.signal], design)[:, 0]
+    if mode.signal.shape != "rare":
+        likeness = standardized(own) @ standardized(features_of(phrases, design)) / len(own)
+        if not (phrases := list(compress(phrases, likeness > _SAME_IMAGES))):
+            return mode
+    members = np.square(own.clip(0))
     best = max(phrases, key=lambda each: float(members @ design.by_unit(each.family.scores[:, each.column])))
     return replace(mode, signal=best, alike=tuple(each for each in (mode.signal, *mode.alike) if each is not best))
 
