@@ -13,7 +13,7 @@ from domino import domino
 import stylediff
 from stylediff.data.items import Column
 
-SIZE, SHARE, ODDS = 2000, 0.1, 3
+SHARE, ODDS = 0.1, 3
 TOP_IMAGES, TOP_SLICES = 10, 3
 
 
@@ -22,13 +22,15 @@ def planted(images, case, seed):
     name, column, hard = case.replace("=", "/").split("/")
     label, rng = labels(images)[name], np.random.default_rng(seed)
     parts = ((label.has, SHARE), (label.lacks, 1 - SHARE))
-    rows = rng.permutation(np.concatenate([rng.choice(pool, round(SIZE * share), False) for pool, share in parts]))
+    rows = rng.permutation(
+        np.concatenate([rng.choice(pool, round(options.size * share), False) for pool, share in parts])
+    )
     classes = images.columns[column.lower()].cells[rows]
     has, is_hard = np.isin(rows, label.has), classes == hard
     odds = options.rate / (1 - options.rate) * ODDS**has * ODDS**is_hard
-    wrong = rng.random(SIZE) < odds / (1 + odds)
+    wrong = rng.random(options.size) < odds / (1 + odds)
     # A cross-entropy: past log 2 for the errors.
-    loss = np.logaddexp(0, np.where(wrong, 1, -2) * np.abs(rng.normal(0, 2, SIZE)))
+    loss = np.logaddexp(0, np.where(wrong, 1, -2) * np.abs(rng.normal(0, 2, options.size)))
     cells = {"class": classes, "error": wrong.astype(int), "loss": loss, "shuffled_loss": rng.permutation(loss)}
     subset = images.take(rows)
     table = replace(subset.table, columns={key: Column.of(list(map(str, each))) for key, each in cells.items()})
@@ -68,7 +70,7 @@ def false_alarm(folder, case, seed):
 
 if __name__ == "__main__":
     options = arguments(
-        __doc__, cases=["Eyeglasses/Young=0"], runs=20, shuffles=100, rate=0.1, target="error", verbose=0
+        __doc__, cases=["Eyeglasses/Young=0"], size=2000, runs=20, shuffles=100, rate=0.1, target="error", verbose=0
     )
     known = [
         (folder, case)

@@ -7,6 +7,7 @@ from stylediff.api.options import (
     SOURCES,
     Argument,
     DetailName,
+    FrameRate,
     Grouping,
     Normalize,
     Option,
@@ -58,6 +59,7 @@ def compare(  # type: ignore[misc]
     group_by: Grouping = None,
     rank: Annotated[str, Option("R", "'paper' gives the plain top K by distance, untested.")] = "distinct",
     sample: SampleSize = None,
+    fps: FrameRate = None,
     fail_above: Annotated[
         float | None, Option("DISTANCE", "Exit with 1 if a difference is past this, or with 3 if too few images tell.")
     ] = None,
@@ -106,7 +108,8 @@ def compare(  # type: ignore[misc]
     spec = parse_spec(space, weights=model, detail=detail)
     options.check(phrases, spec)
     request.check(two_sets=b is not None)
-    opened = [open_source(a, "the set")] if b is None else [open_source(a, "A"), open_source(b, "B")]
+    sources = {"the set": a} if b is None else {"A": a, "B": b}
+    opened = [open_source(source, label, fps) for label, source in sources.items()]
     tables = list(map(table_of, opened))
     check_grouping(tables, group_by)
     saving.require_ours(out, Comparison.files)

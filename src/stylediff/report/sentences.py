@@ -12,7 +12,7 @@ from stylediff.tasks.select.results import Cover
 HEAVY_OVERLAP = 0.1
 _SIDES = "A", "B"
 _GROUPED: dict[Reason, str] = {
-    "given": "each of the given groups",
+    "given": "each patient or given group",
     "folders": "each sub-folder, because its images are alike",
     "frames": "each run of consecutive images, because they are alike",
     "parents": "the regions of one image",

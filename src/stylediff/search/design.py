@@ -112,7 +112,8 @@ class Design:
 
         def drawn(rows: Indices) -> Indices:
             steps = (np.arange(4 * len(rows)) + 0.5) / (4 * len(rows))
-            return np.take(rows, np.searchsorted(self.weights[rows].cumsum(), steps * self.weights[rows].sum()))
+            totals = self.weights[rows].cumsum()
+            return np.asarray(rows[np.searchsorted(totals, steps * totals[-1])])
 
         low, high = np.flatnonzero(~self.high), np.flatnonzero(self.high)
         return (low, high) if self.strata is None else (drawn(low), drawn(high))

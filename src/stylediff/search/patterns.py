@@ -112,7 +112,7 @@ def _top(columns: Columns) -> Patterns:
     """A cause of errors is in a minority of images. How far the others are from showing it is only noise."""
     patterns = _broad(replace(columns, weights=1.0), "top")
     patterns["edges"] = np.quantile(columns.standard, _TOP, axis=0).T
-    return patterns[np.broadcast_to(columns.may_be_rare, len(columns))]
+    return np.asarray(patterns[np.broadcast_to(columns.may_be_rare, len(columns))])
 
 
 def _rare(columns: Columns, design: Design) -> Patterns:

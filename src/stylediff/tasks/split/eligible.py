@@ -69,7 +69,7 @@ def _restates(variable: Variable, target: Variable) -> bool:
     assert first.numbers is not None
     if second.numbers is not None and min(len(first.values), len(second.values)) > _MOST_CODES:
         ranks = [np.searchsorted(np.sort(numbers), numbers) for numbers in (first.numbers, second.numbers)]
-        return bool(abs(np.corrcoef(np.array(ranks))[0, 1]) > _DETERMINED)
+        return bool(abs(np.asarray(np.corrcoef(np.array(ranks)))[0, 1]) > _DETERMINED)
     # A column that only one side has values in gives that side away too.
     return len(np.unique(second.labels)) < 2 or _in_ranges(first.numbers, second.codes)
 
