@@ -1,5 +1,7 @@
 """select."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from stylediff.api.options import (
@@ -21,6 +23,8 @@ from stylediff.api.spaces import space_of
 from stylediff.base.files import PathLike
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from stylediff.api.results import Selection
     from stylediff.embedding.load import Source
 
@@ -30,8 +34,17 @@ def select(
     real: Annotated["Source", Argument("REAL", "The set to pick from.")],
     k: Annotated[int, Option("N", "How many images to pick.")],
     *,
-    method: Annotated[str, Option("M", "auto, endpoint, pwc, lof, kcenter, fid-greedy or random.")] = "auto",
+    method: Annotated[
+        str, Option("M", "auto, endpoint, maxherding, pwc, lof, kcenter, fid-greedy or random.")
+    ] = "auto",
     finding: Annotated[str | None, Option("NAME", "Pick for this finding or phrase only.")] = None,
+    picked: Annotated[
+        "Selection | Source | Sequence[Selection | PathLike] | None",
+        Option("SOURCE", "Picks of an earlier round, such as its selection.csv. Repeatable.", repeatable=True),
+    ] = None,
+    weight_by: Annotated[
+        "str | ArrayLike | None", Option("COLUMN", "Favour real images by this column, such as a loss.")
+    ] = None,
     space: SpaceName = None,
     pca: Pca = False,
     normalize: Normalize = True,
@@ -47,7 +60,8 @@ def select(
 ) -> "Selection":
     """Pick the k real images that best supply what the development set lacks.
 
-    The sets are as for `compare`, and the options are those of `stylediff select`.
+    The sets are as for `compare`, and the options are those of `stylediff select`. `picked` also takes earlier
+    results, and `weight_by` a number for each real image.
     """
     from stylediff.api.results import Selection
     from stylediff.embedding.load import embed_opened, expected_shape, open_source, table_of
@@ -57,17 +71,23 @@ def select(
     from stylediff.grouping.groups import check_grouping
     from stylediff.report import saving
     from stylediff.tasks.select.cover import Request, cover
+    from stylediff.tasks.select.rounds import open_rounds
+    from stylediff.tasks.select.weights import read_weights
 
     phrases = checked_phrases([finding] if finding else [])
-    request = Request(k, method, finding, normalize, group_by)
     opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
+    request = Request(k, method, finding, normalize, group_by, read_weights(table_of(opened[1]), weight_by))
+    rounds = open_rounds(picked, opened[1])
     request.check(*expected_shape(opened, sample))
     check_grouping(list(map(table_of, opened)), group_by)
     saving.require_ours(out, Selection.files)
     spec = parse_spec(space, weights=model, detail=detail)
-    have, wanted = embed_opened(opened, spec, EmbedOptions(sample, time_limit, threads, scheduler))
+    embedding = EmbedOptions(sample, time_limit, threads, scheduler)
+    have, wanted = embed_opened(opened, spec, embedding)
+    whole = replace(embedding, sample=None, time_limit=None)
+    earlier = embed_opened([wanted, *rounds], spec, whole)[1:] if rounds else []
     phrases = phrases if have.encoder and have.encoder.family == "siglip" else []
-    result = Selection(**vars(cover(have, wanted, space_of(have, wanted, spec, pca, phrases), request)))
+    result = Selection(**vars(cover(have, wanted, earlier, space_of(have, wanted, spec, pca, phrases), request)))
     if copy_to is not None:
         result.copy_to(copy_to)
     return result.saved_in(out)

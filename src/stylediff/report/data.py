@@ -56,6 +56,7 @@ def cover_data(cover: Cover) -> dict[str, Any]:
         "dev": set_data(cover.dev),
         "real": set_data(cover.real),
         "distance": asdict(cover.distance),
+        "coverage": {name: list(values) for name, values in vars(cover.coverage).items()},
         "gaps": [{"name": gap.name, "picks": gap.picks, "distance": asdict(gap.distance)} for gap in cover.gaps],
         "picks": [{"path": pick.path, "gap": pick.gap, "index": pick.index} for pick in cover.picks],
     }

@@ -204,8 +204,8 @@ def _detectable(diff: Diff) -> str:
 
 
 def cover_headline(cover: Cover) -> str:
-    distance = cover.distance
+    picks, random = cover.coverage.picks, cover.coverage.random
     return (
-        f"Adding {len(cover.picks):,} picked images takes the distance from {distance.before:.3f} to "
-        f"{distance.after:.3f}; as many random ones give {distance.after_random:.3f}."
+        f"With these {len(cover.picks):,} picks, {picks[-1]:.0%} of the real set has a like image in the development "
+        f"set, up from {picks[0]:.0%}. As many random ones give {random[-1]:.0%}."
     )

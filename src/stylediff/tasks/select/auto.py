@@ -1,99 +1,110 @@
-"""The default way to pick: every gap gets its part of the budget, and no pick repeats another."""
+"""The default way to pick: cover what the real set has and the development set lacks, in proportion to its mass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from stylediff.base.arrays import Floats, Indices, Mask, standardized
-from stylediff.embedding.sample import Sample
-from stylediff.grouping.copies import Copies
-from stylediff.stats.duplicates import linked_groups
-from stylediff.stats.neighbours import nearest
+from stylediff.base.arrays import Floats, random_rows
+from stylediff.stats.herding import Sphere, cosine_distances, herd, radii
 from stylediff.tasks.compare.search import Search
 from stylediff.tasks.select.gaps import GapAxis
+from stylediff.tasks.select.pool import Bursts, Pool, priority_sample
 
-# How much an image's place on a gap's own axis counts beside its place on the overall difference.
-_OWN_AXIS_FIRST, _OWN_AXIS_LATER = 0.3, 1.0
-_FEWEST_SHORTLISTED = 2000
-_SMALLEST_BURST = 4
-
-
-def queues(gaps: Sequence[GapAxis], overall: GapAxis, k: int) -> list[Indices]:
-    """For each gap its members, best first; last, every image by the overall difference."""
-    ordered, total = [], sum(gap.size for gap in gaps) or 1
-    # An image that fills two gaps is worth two picks.
-    shared = overall.real + sum(gap.members for gap in gaps)
-    for index, gap in enumerate(gaps):
-        own = standardized(np.concatenate([gap.dev, gap.real]))[len(gap.dev) :]
-        members = np.flatnonzero(gap.members)
-        merit = shared + (_OWN_AXIS_LATER if index else _OWN_AXIS_FIRST) * own
-        best_first = members[np.argsort(-merit[members], kind="stable")]
-        ordered.append(_thinned(best_first, k * gap.size / total, gap.size * len(gap.real)))
-    return [*ordered, np.argsort(-overall.real, kind="stable")]
+# A larger real set is served in stages, each from a new random pool of this size, of which it picks a part.
+POOL_SIZE, _PART_PICKED = 4000, 8
+# The neighbour that sets the kernel's width, and the one whose ball compares the two sets' densities.
+_KERNEL_RANK, _DENSITY_RANK = 10, 20
+# What an image that the development set has plenty of is worth, beside one that it lacks.
+_LEAST_WORTH = 0.03
+# The first picks go to images that hardly any development image passes on a gap. This wish fades over some picks.
+_SURENESS_POWER, _FADING_PICKS = 100, 8
 
 
-def _thinned(best_first: Indices, quota: float, missing: float) -> Indices:
-    """A few picks should be the surest. Hundreds should cover the surer half of the gap, not only its extreme."""
-    stride = max(1, int(min(quota / 20, missing / 2 / max(quota, 1))))
-    surer = best_first[: int(stride * quota)]
-    return np.concatenate([*(surer[start::stride] for start in range(stride)), best_first[len(surer) :]])
-
-
-def pick_distinct(ordered: Sequence[Indices], sizes: Sequence[float], search: Search, k: int) -> dict[int, int]:
-    """Up to k picks, none a near-duplicate of another or of a development image."""
-    sample = search.context.sample
-    dev, real = sample.whole
-    if sample.is_whole:
-        groups = _with_fragments_joined(search.copies.groups, sample.centred, sample.in_b)
-        return _take_turns(ordered, sizes, groups[len(dev) :], groups[: len(dev)], k)
-    # In a larger set, look for copies only among the images that could be picked.
-    reach = 2 * k + _FEWEST_SHORTLISTED
-    while True:
-        shortlist = np.array(list(_take_turns(ordered, sizes, np.arange(len(real)), np.arange(0), reach)))
-        closest = np.unique(nearest(real.vectors[shortlist], dev.vectors, 1)[0])
-        groups = Copies(Sample.of(real.take(shortlist), dev.take(closest), limit=len(real) + len(dev))).groups
-        copies = np.full(len(real), -1)
-        copies[shortlist] = groups[: len(shortlist)]
-        picks = _take_turns([rows[copies[rows] >= 0] for rows in ordered], sizes, copies, groups[len(shortlist) :], k)
-        if len(picks) == k or reach >= len(real):
-            return picks
-        reach *= 3
-
-
-def _with_fragments_joined(groups: Indices, vectors: Floats, in_real: Mask) -> Indices:
-    """Where real images come in bursts, a small group is most likely a piece of the group nearest to it."""
-    real_groups, real = groups[in_real], vectors[in_real]
-    sizes = np.bincount(real_groups)
-    usual = np.median(sizes[real_groups])
-    fragments = np.flatnonzero((sizes > 0) & (sizes <= usual / 2))
-    if usual < _SMALLEST_BURST or not len(fragments):
-        return groups
-    centres = np.stack([real[real_groups == fragment].mean(axis=0) for fragment in fragments])
-    # One more than a fragment's size is enough to reach outside it.
-    near = real_groups[nearest(centres, real, int(usual / 2) + 1)[0]]
-    hosts = near[np.arange(len(near)), (near != fragments[:, None]).argmax(axis=1)]
-    return linked_groups(len(groups), np.stack([fragments, hosts]))[groups]
-
-
-def _take_turns(
-    ordered: Sequence[Indices], sizes: Sequence[float], copies: Indices, known: Indices, k: int
-) -> dict[int, int]:
-    """Rows of the real set with the queue of each: at most one per group of copies, and none from a `known` group.
-
-    Turns go as seats do by Sainte-Laguë's rule, so every prefix of the picks is in proportion too.
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """For each real image: the part of its kind that the findings say is `lacking`, how `sure` it is to be in a gap,
+    the user's `weights`, and its `priority` for a place in a pool.
     """
-    used = set(known.tolist())
-    waiting: dict[int, Iterator[int]] = {
-        index: (row for row in map(int, rows) if copies[row] not in used) for index, rows in enumerate(ordered)
-    }
-    served = [0] * len(ordered)
-    picks: dict[int, int] = {}
-    while waiting and len(picks) < k:
-        turn = max(waiting, key=lambda index: sizes[index] / (2 * served[index] + 1))
-        if (row := next(waiting[turn], None)) is None:
-            del waiting[turn]
-        else:
-            picks[row] = turn
-            used.add(copies[row])
-            served[turn] += 1
+
+    lacking: Floats
+    sure: Floats
+    weights: Floats
+    priority: Floats
+
+    @classmethod
+    def of(cls, gaps: Sequence[GapAxis], overall: GapAxis, weights: Floats) -> "Wanted":
+        lacking, priority, sure = np.zeros(len(weights)), np.ones(len(weights)), overall.passed()
+        for gap in gaps:
+            lacking = np.maximum(lacking, gap.members * gap.excess)
+            # A rare gap would have too few images in a plain random pool.
+            priority += gap.members / max(gap.members.mean(), 1e-9) / (4 * len(gaps))
+            sure = np.maximum(sure, gap.passed() * (gap.members & (gap.excess > CLEAR)))
+        return cls(lacking, sure, weights, weights * priority)
+
+
+CLEAR = 0.9
+
+
+def pick_covering(search: Search, wanted: Wanted, earlier: int, k: int) -> list[int]:
+    """Up to k rows of the real set. The last `earlier` development images are the picks of earlier rounds."""
+    dev, real = (side.vectors for side in search.context.sample.whole)
+    bursts, sphere, rng = Bursts(search), Sphere(dev, real), np.random.default_rng(0)
+    reference = sphere(dev[random_rows(len(dev) - earlier, POOL_SIZE)])
+    picks: list[int] = []
+    while len(picks) < k and (priority := wanted.priority * ~bursts.spent).any():
+        rows, mass = priority_sample(priority, POOL_SIZE, rng)
+        heaviest = np.argsort(-wanted.weights[rows], kind="stable")
+        pool = bursts.pool(rows[heaviest], mass[heaviest], np.array(picks, np.intp))
+        labelled = sphere(np.vstack([dev[len(dev) - earlier :], real[picks]]))
+        order = _herded(pool, sphere(real[pool.rows]), reference, labelled, wanted)
+        if len(rows) == np.count_nonzero(priority):
+            return [*picks, *islice(order, k - len(picks))]
+        quota = int(np.clip(len(picks) // 4, pool.new.sum() // _PART_PICKED + 1, pool.new.sum() // 2 + 1))
+        picks += islice(order, min(quota, k - len(picks)))
+        bursts.spent[picks] = True
     return picks
+
+
+def pick_highest(search: Search, scores: Floats, k: int) -> list[int]:
+    """Up to k rows of the real set, by falling score."""
+    bursts, best_first = Bursts(search), np.argsort(-scores, kind="stable")
+    picks: list[int] = []
+    for start in range(0, len(scores), POOL_SIZE):
+        rows = best_first[start : start + POOL_SIZE]
+        pool = bursts.pool(rows, np.ones(len(rows)), np.array(picks, np.intp))
+        if len(picks := picks + pool.rows[pool.new].tolist()) >= k:
+            break
+    return picks[:k]
+
+
+def _herded(pool: Pool, points: Floats, reference: Floats, labelled: Floats, wanted: Wanted) -> Iterator[int]:
+    distances, to_dev = cosine_distances(points, points), cosine_distances(points, reference)
+    excess = _excess(distances, to_dev, pool.mass)
+    lacking = np.maximum(excess, wanted.lacking[pool.rows])
+    worth = (_LEAST_WORTH + lacking) * wanted.weights[pool.rows]
+    # With a width of its own for each image (Zelnik-Manor and Perona, 2004), a uniform drive gets its share too.
+    widths = radii(distances, _KERNEL_RANK)
+    kernel = np.exp(np.divide(distances, -widths[:, None], out=distances), out=distances)
+    covered = np.exp(-to_dev.min(axis=1) / widths)
+    for start in range(0, len(labelled), POOL_SIZE):
+        closest = cosine_distances(points, labelled[start : start + POOL_SIZE]).min(axis=1)
+        covered = np.maximum(covered, np.exp(-closest / widths))
+    preference = _fading(np.where(pool.new, worth, -1), wanted.sure[pool.rows], len(labelled))
+    return (int(pool.rows[index]) for index in herd(kernel, covered, pool.mass * worth, preference))
+
+
+Z = .5
+
+
+def _excess(distances: Floats, to_dev: Floats, mass: Floats) -> Floats:
+    """Around each point, the part of the real set's density that the development set surely does not match."""
+    balls = radii(distances, _DENSITY_RANK)[:, None]
+    expected = (distances <= balls) @ (mass / mass.sum()).astype(np.float32) * to_dev.shape[1]
+    found = (to_dev <= balls).sum(axis=1)
+    return np.asarray(1 - (found + Z * np.sqrt(found + 0.25)) / expected).clip(0)
+
+
+def _fading(worth: Floats, sure: Floats, done: int) -> Callable[[int], Floats]:
+    return lambda step: worth * sure ** (_SURENESS_POWER * np.exp(-(((done + step) / _FADING_PICKS) ** 2)))

@@ -1,4 +1,4 @@
-"""The paper's baselines. Each takes the two sets' vectors and k, and returns rows of the real set, best first."""
+"""The paper's baselines and MaxHerding. From the two sets' vectors, each picks k rows of the real set, best first."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,12 @@ import numpy as np
 from stylediff.base.arrays import Floats, Indices
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
+from stylediff.stats.herding import Sphere, cosine_distances, herd, radii
 from stylediff.stats.neighbours import distance_blocks, nearest, squared_lengths
 
 _LOF_NEIGHBOURS = 20
 _KCENTER_SHORTLIST = 2048
+_MAXHERDING_NEIGHBOUR = 10
 _PWC_ENTROPY = 0.01
 _PWC_TOLERANCE = 1e-6
 _PWC_ITERATIONS = 2000
@@ -19,6 +21,7 @@ _PWC_PAIRS = 10**8
 _PWC_PAIRS_OVER_PICKS = 10**9
 _FID_OPERATIONS = 3 * 10**13
 _FID_VALUES = 10**8
+_MAXHERDING_IMAGES = 20_000
 
 
 def lof(dev: Floats, real: Floats, k: int) -> Indices:
@@ -118,6 +121,17 @@ def _root_trace_gains(matrix: Floats, updates: Floats) -> Floats:
     return gains * step / (2 * np.pi)
 
 
+def maxherding(dev: Floats, real: Floats, k: int) -> Indices:
+    """Again and again, the real image that most raises the real set's kernel coverage by the labelled images."""
+    sphere = Sphere(dev, real)
+    points = sphere(real)
+    distances = cosine_distances(points, points)
+    width = np.median(radii(distances, _MAXHERDING_NEIGHBOUR))
+    covered = np.exp(-nearest(points, sphere(dev), 1)[1][:, 0] / 2 / width)
+    kernel, even = np.exp(np.divide(distances, -width, out=distances), out=distances), np.ones(len(real))
+    return np.fromiter(herd(kernel, covered, even, lambda _: even), np.intp, k)
+
+
 def random(dev: Floats, real: Floats, k: int) -> Indices:
     return np.random.default_rng(0).permutation(len(real))[:k]
 
@@ -132,6 +146,7 @@ BASELINES: dict[str, Callable[[Floats, Floats, int], Indices]] = {
     "lof": lof,
     "kcenter": kcenter,
     "fid-greedy": fid_greedy,
+    "maxherding": maxherding,
     "random": random,
 }
 
@@ -142,6 +157,7 @@ def require_feasible(method: str, dev: int, real: int, width: int, k: int) -> No
     too_large = {
         "pwc": real * (real + dev) > _PWC_PAIRS or k * real * (dev + k) > _PWC_PAIRS_OVER_PICKS,
         "fid-greedy": k * rank**2 * (2 * real + 30 * rank) > _FID_OPERATIONS or (real + dev) * width > _FID_VALUES,
+        "maxherding": real > _MAXHERDING_IMAGES,
     }
     if too_large.get(method):
         raise StyleDiffError(

@@ -6,21 +6,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stylediff.base.arrays import Indices
-from stylediff.base.errors import StyleDiffError
+from stylediff.base.arrays import Floats, Indices
+from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.joining import joined
 from stylediff.features.family import Context
 from stylediff.features.space import Space
 from stylediff.grouping.groups import GroupBy
+from stylediff.stats.duplicates import row_keys
 from stylediff.tasks.compare.attributes import measure, measure_all
 from stylediff.tasks.compare.differences import Difference, with_companions
 from stylediff.tasks.compare.naming import describe
 from stylediff.tasks.compare.results import ImageSet, Verdict
 from stylediff.tasks.compare.search import Search, search_sets
 from stylediff.tasks.compare.signals import find_signals
-from stylediff.tasks.select.auto import pick_distinct, queues
+from stylediff.tasks.select.auto import Wanted, pick_covering, pick_highest
 from stylediff.tasks.select.baselines import BASELINES, kcenter, require_feasible
+from stylediff.tasks.select.coverage import coverage
 from stylediff.tasks.select.endpoint import endpoint
 from stylediff.tasks.select.gaps import OVERALL, GapAxis, is_closable
 from stylediff.tasks.select.junk import is_junk
@@ -31,32 +34,51 @@ METHODS = ("auto", "endpoint", *BASELINES)
 NO_GAP = "none"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Request:
     k: int
     method: str = "auto"
     finding: str | None = None
     normalize: bool = True
     group_by: GroupBy = None
+    weights: Floats | None = None
 
     def check(self, dev: int, real: int, width: int) -> None:
-        if self.method not in METHODS:
-            raise StyleDiffError(f"Unknown method '{self.method}'. Choose from: {', '.join(METHODS)}.")
-        if not 1 <= self.k <= real:
-            raise StyleDiffError(f"{option('k')} must be between 1 and the real set's {real:,} images, not {self.k}.")
-        if self.finding and self.method != "auto":
-            raise StyleDiffError(f"{option('finding')} works only with {option('method', 'auto')}.")
+        auto = option("method", "auto")
+        refuse_first(
+            (self.method not in METHODS, f"Unknown method '{self.method}'. Choose from: {', '.join(METHODS)}."),
+            (
+                not 1 <= self.k <= real,
+                f"{option('k')} must be between 1 and the real set's {real:,} images, not {self.k}.",
+            ),
+            (bool(self.finding) and self.method != "auto", f"{option('finding')} works only with {auto}."),
+            (
+                self.weights is not None and (self.method != "auto" or bool(self.finding)),
+                f"{option('weight_by')} works only with {auto}, and without {option('finding')}.",
+            ),
+        )
         require_feasible(self.method, dev, real, width, self.k)
 
 
-def cover(dev: Embedding, everything: Embedding, space: Space, request: Request) -> Cover:
+def cover(
+    have: Embedding, everything: Embedding, earlier: Sequence[Embedding], space: Space, request: Request
+) -> Cover:
+    """`earlier` are the picks of earlier rounds, which count as part of the development set."""
+    dev, request = _with_earlier(have, earlier, request)
     k, notes = request.k, []
+    unpicked = np.ones(len(everything), bool)
+    if earlier:
+        unpicked = ~np.isin(row_keys(everything.vectors), row_keys(dev.vectors[len(have) :]))
+        notes.append(f"Earlier picks, counted as part of the development set: {len(dev) - len(have):,}.")
+        if k > unpicked.sum():
+            raise StyleDiffError(f"{option('k')} is {k}, but only {unpicked.sum():,} real images are not picked yet.")
     request.check(len(dev), len(everything), dev.vectors.shape[1])
-    usable = np.arange(len(everything))
-    if request.method == "auto" and not request.finding:
-        usable = np.flatnonzero(~is_junk(dev, everything))
-    if junk := len(everything) - len(usable):
-        notes.append(f"Blank, noise or stray images set aside: {junk:,}. {option('finding')} can ask for them by name.")
+    junk = unpicked & (request.method == "auto" and not request.finding and is_junk(dev, everything))
+    if junk.any():
+        notes.append(
+            f"Blank, noise or stray images set aside: {junk.sum():,}. {option('finding')} can ask for them by name."
+        )
+    usable = np.flatnonzero(unpicked & ~junk if (unpicked & ~junk).any() else unpicked)
     real = everything.take(usable)
     search = search_sets(dev, real, replace(space, asked=None), request.group_by)
     if request.finding:
@@ -71,30 +93,43 @@ def cover(dev: Embedding, everything: Embedding, space: Space, request: Request)
         opening = "No difference that picks can close" if unclosable else "No significant difference found"
         notes.append(f"{opening}. The picks follow the best estimate of the gap.")
 
-    if request.method == "auto":
-        chosen = _auto(search, gaps, overall, request)
-        if short := k - len(chosen):
-            notes.append(f"Too few images are new: the last {short:,} picks are near-duplicates or junk.")
-            chosen.update(dict.fromkeys(_least_alike(dev, real, list(chosen), short).tolist(), NO_GAP))
+    if request.finding:
+        chosen = dict.fromkeys(pick_highest(search, gaps[0].real, k), gaps[0].name)
+    elif request.method == "auto":
+        weights = np.ones(len(real)) if request.weights is None else request.weights[real.indices]
+        picked = pick_covering(search, Wanted.of(gaps, overall, weights), len(dev) - len(have), k)
+        chosen = _by_gap(picked, gaps, OVERALL)
+        if gaps and (unnamed := list(chosen.values()).count(OVERALL)):
+            notes.append(f"Picks outside every finding, where the development set is thin too: {unnamed:,}.")
+    elif request.method == "endpoint":
+        rows, axis = endpoint(dev.vectors, real.vectors, k, space.axes, request.normalize)
+        notes.append(f"The picks are the end of '{space.axes.names[axis]}', the axis with the largest distance.")
+        chosen = _by_gap(rows.tolist(), gaps, NO_GAP)
     else:
-        if request.method == "endpoint":
-            rows, axis = endpoint(dev.vectors, real.vectors, k, space.axes, request.normalize)
-            notes.append(f"The picks are the end of '{space.axes.names[axis]}', the axis with the largest distance.")
-        else:
-            rows = BASELINES[request.method](dev.vectors, real.vectors, k)
-        chosen = {
-            row: next((gap.name for gap in gaps if gap.real[row] > gap.threshold), NO_GAP) for row in rows.tolist()
-        }
+        chosen = _by_gap(BASELINES[request.method](dev.vectors, real.vectors, k).tolist(), gaps, NO_GAP)
+    if short := k - len(chosen):
+        what = "near-duplicates" + ("" if request.weights is None else ", of weight 0") + (" or junk" * int(junk.any()))
+        notes.append(f"Too few images are new: the last {short:,} picks are {what}.")
+        chosen.update(dict.fromkeys(_least_alike(dev, real, list(chosen), short).tolist(), NO_GAP))
 
     names = {int(usable[row]): name for row, name in chosen.items()}
-    names.update(dict.fromkeys(np.setdiff1d(np.arange(len(everything)), usable)[: k - len(names)].tolist(), NO_GAP))
+    names.update(dict.fromkeys(np.flatnonzero(junk)[: k - len(names)].tolist(), NO_GAP))
     picks = tuple(Pick(int(everything.indices[row]), everything.path(row), name, row) for row, name in names.items())
-    counts = Counter(names.values())
-    closed = [_closed(gap, counts[gap.name], np.array(list(chosen)), search.context) for gap in gaps or [overall]]
+    counts, added = Counter(names.values()), np.array(list(chosen))
+    closed = [_closed(gap, counts[gap.name], added, search.context) for gap in gaps or [overall]]
     total = Closure(*np.sum([list(vars(gap.distance).values()) for gap in closed], axis=0).tolist())
     verdict: Verdict = "differs" if search.differences else "inconclusive" if search.too_few else "same"
-    sets = ImageSet.of(dev), ImageSet.of(everything)
-    return Cover(request.method, verdict, picks, tuple(closed), total, tuple(notes), *sets)
+    covered = coverage(dev.vectors, everything.vectors, np.array(list(names)))
+    sets = ImageSet.of(have), ImageSet.of(everything)
+    return Cover(request.method, verdict, picks, tuple(closed), total, covered, tuple(notes), *sets)
+
+
+def _with_earlier(dev: Embedding, earlier: Sequence[Embedding], request: Request) -> tuple[Embedding, Request]:
+    if not earlier:
+        return dev, request
+    if isinstance(labels := request.group_by, tuple):
+        request = replace(request, group_by=([*labels[0], *[""] * sum(map(len, earlier))], labels[1]))
+    return joined([dev, *earlier]), request
 
 
 def _named_gap(name: str, search: Search, space: Space) -> GapAxis:
@@ -113,13 +148,12 @@ def _named_gap(name: str, search: Search, space: Space) -> GapAxis:
     return GapAxis.of(measure(Difference.alone(signal, context), context))
 
 
-def _auto(search: Search, gaps: Sequence[GapAxis], overall: GapAxis, request: Request) -> dict[int, str]:
-    if request.finding:
-        picks = pick_distinct([np.argsort(-gaps[0].real, kind="stable")], [1], search, request.k)
-        return dict.fromkeys(picks, gaps[0].name)
-    names, sizes = [*(gap.name for gap in gaps), OVERALL], [*(gap.size for gap in gaps), -1]
-    picks = pick_distinct(queues(gaps, overall, request.k), sizes, search, request.k)
-    return {row: names[queue] for row, queue in picks.items()}
+def _by_gap(rows: Sequence[int], gaps: Sequence[GapAxis], otherwise: str) -> dict[int, str]:
+    """A pick that is in several gaps is listed under the narrowest."""
+    narrowest_first = sorted(gaps, key=lambda gap: float(gap.members.mean()))
+    return {
+        row: next((gap.name for gap in narrowest_first if gap.real[row] > gap.threshold), otherwise) for row in rows
+    }
 
 
 def _least_alike(dev: Embedding, real: Embedding, picked: list[int], count: int) -> Indices:

@@ -38,9 +38,13 @@ class GapAxis:
         return self.real > self.threshold
 
     @property
-    def size(self) -> float:
-        """The share of the real set that the development set has no counterpart for."""
-        return abs(float(self.members.mean() - np.mean(self.dev > self.threshold)))
+    def excess(self) -> float:
+        """The part of the members that the development set has no counterpart for."""
+        return max(0.0, 1 - float(np.mean(self.dev > self.threshold) / max(self.members.mean(), 1e-9)))
+
+    def passed(self) -> Floats:
+        """For each real image, the share of the development set that lies below it. It is never 0."""
+        return np.asarray((np.searchsorted(np.sort(self.dev), self.real) + 1) / (len(self.dev) + 1))
 
     def distance_with(self, added: Indices) -> float:
         return float(wasserstein(np.concatenate([self.dev, self.real[added]])[:, None], self.real[:, None])[0])
@@ -52,6 +56,7 @@ class GapAxis:
 
 
 def is_closable(difference: Difference) -> bool:
-    """Content only. No pick can undo a rare mode or a wider spread that the development set has."""
+    """No pick can undo how the files are stored, nor a rare mode or a wider spread that the development set has."""
     signal = difference.signal
-    return signal.family.kind == "content" and (difference.more_in_b or signal.shape == "shift")
+    visible = signal.family.kind == "content" or signal.role == "pixel"
+    return visible and (difference.more_in_b or signal.shape == "shift")

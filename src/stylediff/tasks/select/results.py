@@ -25,6 +25,15 @@ class Closure:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """The share of the real set with a labelled image nearby, after the first `k` picks and after `k` random images."""
+
+    k: tuple[int, ...]
+    picks: tuple[float, ...]
+    random: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Gap:
     name: str
     picks: int
@@ -41,6 +50,7 @@ class Cover:
     picks: tuple[Pick, ...] = field(repr=False)
     gaps: tuple[Gap, ...]
     distance: Closure
+    coverage: Coverage = field(repr=False)
     notes: tuple[str, ...]
     dev: ImageSet
     real: ImageSet
