@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 from huggingface_hub import snapshot_download
+from PIL import Image
 from scipy.linalg import solve
 
 import stylediff
@@ -36,3 +37,30 @@ def ridge_accuracy(gram, classes, train, test):
     kernel = gram[np.ix_(train, train)] + 0.3 * np.eye(len(train), dtype=gram.dtype)
     scores = gram[np.ix_(test, train)] @ solve(kernel, targets - targets.mean(axis=0), assume_a="pos")
     return 100 * np.mean(known[(scores + targets.mean(axis=0)).argmax(axis=1)] == classes[test])
+
+
+def tuned_accuracy(paths, classes, train, test, work, epochs=5):
+    """All of ResNet-18, fine-tuned on small pictures."""
+    import torch
+    from transformers import ResNetForImageClassification
+
+    def pixels(rows):
+        pictures = np.stack([Image.open(paths[row]).convert("RGB").resize((TUNING_SIDE,) * 2) for row in rows])
+        return (torch.tensor(pictures).permute(0, 3, 1, 2) / 255 - 0.45) / 0.225
+
+    torch.manual_seed(0)
+    known, targets = np.unique(classes[train], return_inverse=True)
+    network = ResNetForImageClassification.from_pretrained(
+        resnet(work).removeprefix("hf:"), num_labels=len(known), ignore_mismatched_sizes=True
+    ).train()
+    inputs, batches = pixels(train), len(train) // 16
+    optimiser = torch.optim.AdamW(network.parameters(), fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-4, epochs * batches)
+    for _ in range(epochs):
+        for rows in torch.randperm(len(train)).tensor_split(batches):
+            network(inputs[rows], labels=torch.tensor(targets)[rows]).loss.backward()
+            optimiser.step()
+            schedule.step()
+            optimiser.zero_grad()
+    with torch.no_grad():
+        return 100 * np.mean(known[network.eval()(pixels(test)).logits.argmax(1).numpy()] == classes[test])

@@ -15,11 +15,13 @@ from stylediff.tasks.select.pool import Bursts, Pool, priority_sample
 # A larger real set is served in stages, each from a new random pool of this size, of which it picks a part.
 POOL_SIZE, _PART_PICKED = 4000, 8
 # The neighbour that sets the kernel's width, and the one whose ball compares the two sets' densities.
-_KERNEL_RANK, _DENSITY_RANK = 10, 20
+_KERNEL_RANK, _DENSITY_RANK = 10, 13
 # What an image that the development set has plenty of is worth, beside one that it lacks.
 _LEAST_WORTH = 0.03
 # The first picks go to images that hardly any development image passes on a gap. This wish fades over some picks.
 _SURENESS_POWER, _FADING_PICKS = 100, 8
+# Only a finding that the development set all but lacks is as sure as the overall difference.
+_WHOLLY_LACKING = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +42,8 @@ class Wanted:
             lacking = np.maximum(lacking, gap.members * gap.excess)
             # A rare gap would have too few images in a plain random pool.
             priority += gap.members / max(gap.members.mean(), 1e-9) / (4 * len(gaps))
-            sure = np.maximum(sure, gap.passed() * (gap.members & (gap.excess > CLEAR)))
+            sure = np.maximum(sure, gap.passed() * (gap.members & (gap.excess > _WHOLLY_LACKING)))
         return cls(lacking, sure, weights, weights * priority)
-
-
-CLEAR = 0.9
 
 
 def pick_covering(search: Search, wanted: Wanted, earlier: int, k: int) -> list[int]:
@@ -95,15 +94,13 @@ def _herded(pool: Pool, points: Floats, reference: Floats, labelled: Floats, wan
     return (int(pool.rows[index]) for index in herd(kernel, covered, pool.mass * worth, preference))
 
 
-Z = .5
-
-
 def _excess(distances: Floats, to_dev: Floats, mass: Floats) -> Floats:
-    """Around each point, the part of the real set's density that the development set surely does not match."""
+    """Around each point, the part of the real set's density that the development set does not match."""
     balls = radii(distances, _DENSITY_RANK)[:, None]
     expected = (distances <= balls) @ (mass / mass.sum()).astype(np.float32) * to_dev.shape[1]
     found = (to_dev <= balls).sum(axis=1)
-    return np.asarray(1 - (found + Z * np.sqrt(found + 0.25)) / expected).clip(0)
+    # Half a standard error more, or chance gaps between a few images would draw the picks.
+    return np.asarray(1 - (found + np.sqrt(found + 0.25) / 2) / expected).clip(0)
 
 
 def _fading(worth: Floats, sure: Floats, done: int) -> Callable[[int], Floats]:

@@ -12,11 +12,12 @@ from stylediff.grouping.copies import Copies
 from stylediff.stats.duplicates import linked_groups
 from stylediff.stats.neighbours import nearest
 from stylediff.tasks.compare.search import Search
-from stylediff.tasks.select.baselines import kcenter
 
 _SMALLEST_BURST, _LARGEST_BURST = 4, 30
-# A longer chain of near-duplicates is a recording, whose ends need not be alike. It offers one frame in this many.
-_FRAMES_PER_PIECE = 6
+# From a burst's centre, the nearest other image is at least this many times its members' squared distance away.
+_CLEARANCE = 2.5
+# A few consecutive frames drift too, and are still one picture.
+_LONGEST_SHOT, _DRIFT = 10, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +75,29 @@ def priority_sample(priorities: Floats, count: int, rng: np.random.Generator) ->
 
 
 def _bursts_of(sample: Sample, copies: Copies) -> Indices:
+    """Near-duplicates also chain the frames of a recording, whose ends need not be alike. Those stay apart."""
     groups = _with_fragments_joined(copies.groups, sample.centred, sample.in_b)
-    for chain in np.flatnonzero(np.bincount(groups) > _LARGEST_BURST):
-        members = np.flatnonzero(groups == chain)
-        # A frozen stretch is one frame, however long it lasts.
-        _, first, frame = np.unique(copies.frozen_groups[members], return_index=True, return_inverse=True)
-        if len(frames := sample.centred[members[first]]) > _LARGEST_BURST:
-            centres = frames[kcenter(frames[:1], frames, len(frames) // _FRAMES_PER_PIECE)]
-            groups[members] = groups.max() + 1 + nearest(frames, centres, 1)[0][frame, 0]
-    return groups
+    # A frozen stretch is one frame, however long it lasts.
+    frames = np.sort(np.unique(copies.frozen_groups, return_index=True)[1])
+    in_recording = _are_recordings(groups[frames], sample.centred[frames], groups.max() + 1)[groups]
+    return np.where(in_recording, len(sample) + copies.frozen_groups, groups)
+
+
+def _are_recordings(groups: Indices, vectors: Floats, count: int) -> Mask:
+    """For each group: whether it is too long for a burst, runs on into other images, or drifts from first to last."""
+    sizes = np.bincount(groups, minlength=count)
+    recordings: Mask = sizes > _LARGEST_BURST
+    if len(doubtful := np.flatnonzero((sizes >= _SMALLEST_BURST) & ~recordings & (sizes < len(groups)))):
+        members = [vectors[groups == group] for group in doubtful]
+        spreads = np.array([each.var(axis=0).sum() for each in members])
+        centres = np.stack([each.mean(axis=0) for each in members])
+        near, distances = nearest(centres, vectors, min(_LARGEST_BURST + 1, len(vectors)))
+        outside = np.where(groups[near] == doubtful[:, None], np.inf, distances).min(axis=1)
+        # Von Neumann's ratio, which is 1 where the order means nothing.
+        steps = np.array([np.square(np.diff(each, axis=0)).sum() / len(each) / 2 for each in members])
+        drifts = (sizes[doubtful] > _LONGEST_SHOT) & (steps < _DRIFT * spreads)
+        recordings[doubtful] = (outside < _CLEARANCE * spreads) | drifts
+    return recordings
 
 
 def _with_fragments_joined(groups: Indices, vectors: Floats, in_real: Mask) -> Indices:
@@ -92,7 +107,7 @@ def _with_fragments_joined(groups: Indices, vectors: Floats, in_real: Mask) -> I
     usual = np.median(sizes[real_groups])
     fragments = np.flatnonzero((sizes > 0) & (sizes <= usual / 2))
     if not _SMALLEST_BURST <= usual <= _LARGEST_BURST or not len(fragments):
-        return groups.copy()
+        return groups
     centres = np.stack([real[real_groups == fragment].mean(axis=0) for fragment in fragments])
     # One more than a fragment's size is enough to reach outside it.
     near = real_groups[nearest(centres, real, int(usual / 2) + 1)[0]]
