@@ -3,47 +3,19 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask
+from stylediff.data.annotations.census import Account, Fault
 from stylediff.data.annotations.index import LabelIndex
 from stylediff.data.annotations.labels import CROWD, OUTSIDE, Box, Labels
 from stylediff.data.items import Item, Region, Table
 from stylediff.data.media import UnreadableImage
 
 _TURNED = "its labels are for the image turned on its side"
-
-
-@dataclass(frozen=True)
-class Fault:
-    """`image` is the one whose labels have it."""
-
-    image: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class Account:
-    """What became of a set's labels.
-
-    Images `without_labels` are left out, but those that YOLO takes for `backgrounds` count as having no objects.
-    `rescaled` images have another size than their labels state. `crowds` are regions and not single objects.
-    """
-
-    formats: tuple[str, ...]
-    read_from: tuple[str, ...]
-    names_from: tuple[str, ...]
-    boxes: int
-    labelled_images: int
-    crowds: int
-    rescaled: int
-    backgrounds: int
-    without_labels: tuple[Fault, ...] = field(repr=False)
-    bad_boxes: tuple[Fault, ...] = field(repr=False)
-    unmatched: tuple[str, ...] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +25,7 @@ class Boxes:
     table: Table
     labelled: Mask
     rows: Indices
-    labels: list[str | int]
+    classes: NDArray[np.str_]
     corners: Floats
     frames: Floats
     account: Account
@@ -90,12 +62,12 @@ def read_boxes(index: LabelIndex, table: Table, sizes: NDArray[np.integer]) -> B
                 counts["crowds"] += 1
             else:
                 bad.append(Fault(name, box))
-    places = list(dict.fromkeys(place for place, _ in index.images.values()))
+    places = index.places
     bad += (Fault(place.path, "of an image that is not listed") for place in places for _ in range(place.orphans))
     account = Account(
         formats=tuple(dict.fromkeys(place.format for place in places)),
         read_from=tuple(place.path for place in places),
-        names_from=tuple(dict.fromkeys(place.classes.file for place in places if place.classes)),
+        names_from=tuple(dict.fromkeys(each.file for place in places if (each := place.classes or index.borrowed))),
         boxes=len(kept),
         labelled_images=int(labelled.sum()),
         crowds=counts["crowds"],
@@ -106,8 +78,14 @@ def read_boxes(index: LabelIndex, table: Table, sizes: NDArray[np.integer]) -> B
         unmatched=index.unmatched,
     )
     corners = np.array([box[1:] for box in kept], np.float64).reshape(-1, 4)
+    names = dict(enumerate(index.borrowed.names if index.borrowed else ()))
+    classes = np.array([_class_name(box.label, names) for box in kept], np.str_)
     frames = sizes[rows].astype(np.float64)
-    return Boxes(table, labelled, np.array(rows, np.intp), [box.label for box in kept], corners, frames, account)
+    return Boxes(table, labelled, np.array(rows, np.intp), classes, corners, frames, account)
+
+
+def _class_name(label: str | int, names: dict[int, str]) -> str:
+    return label if isinstance(label, str) else names.get(label, f"class {label}")
 
 
 def _labels_of(image: str, index: LabelIndex, counts: Counter[str]) -> Labels:

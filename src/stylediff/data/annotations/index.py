@@ -1,9 +1,9 @@
 """Finds the labels of a table's images, from where those images are."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import islice
 
@@ -46,15 +46,35 @@ class Place:
 class LabelIndex:
     """For each image's file, the place of its labels and its key there, which that place may lack.
 
-    `unmatched` are the labels that have no image in the set's folders.
+    `unmatched` are the labels that have no image in the set's folders. Class numbers without names take the
+    `borrowed` ones, which the rest of the labels use.
     """
 
     images: dict[str, tuple[Place, str]]
     unmatched: tuple[str, ...]
+    borrowed: ClassList | None = None
+
+    @property
+    def places(self) -> list[Place]:
+        return list(dict.fromkeys(place for place, _ in self.images.values()))
 
 
-def find_labels(table: Table) -> LabelIndex:
-    """Quick: it reads no image, and only a few label files."""
+def find_labels(tables: Sequence[Table]) -> list[LabelIndex]:
+    """Of sets whose classes are to be compared. Quick: it reads no image, and only a few label files."""
+    indexes = list(map(_index, tables))
+    places = [place for index in indexes for place in index.places]
+    numbered = [place for place in places if place.format == "YOLO" and not place.classes]
+    if not numbered or not (named := [place for place in places if place not in numbered]):
+        return indexes
+    if len({place.classes and place.classes.names for place in named}) > 1 or not named[0].classes:
+        raise StyleDiffError(
+            f"The classes in {numbered[0].path} are numbers, and those in {named[0].path} have names. Put a "
+            "classes.txt beside the numbers, with a name a line."
+        )
+    return [replace(index, borrowed=named[0].classes) for index in indexes]
+
+
+def _index(table: Table) -> LabelIndex:
     finder, by_folder = _Finder(table.name), dict[str, dict[str, str]]()
     for item in table.items or ():
         # A region or a frame is not what its file's labels describe.
@@ -107,7 +127,9 @@ class _Finder:
     def _places_for(self, folder: str) -> list[Place]:
         """One folder of label files, or any number of COCO files."""
         if coco.accepts(self._source):
-            return [self._coco(self._source)]
+            if not _has_boxes(place := self._coco(self._source)):
+                raise StyleDiffError(f"{place.path} has no boxes. COCO's are a 'bbox' of x, y, width and height.")
+            return [place]
         images, candidates = self._images(folder), list(dict.fromkeys(self._layout.label_folders(folder)))
         stems = set(map(stem, images))
         found = [place for each in candidates for place in self._per_image(each, _root(folder, each))]
