@@ -10,12 +10,16 @@ from stylediff.data.items import Item, Region
 _OUTLINE, _EDGE = "#ffe11a", "black"
 
 
-def cropped(image: Item, box: Region, side: int) -> Image.Image:
+def box_picture(image: Item, box: Region, outlined: bool, side: int) -> Image.Image:
+    return (_outlined if outlined else _cropped)(image, box, side)
+
+
+def _cropped(image: Item, box: Region, side: int) -> Image.Image:
     """What the encoder saw, on a square, so that a narrow crop is not drawn larger than a wide one."""
     return ImageOps.pad(decode_item(replace(image, region=box)).pixels, (side, side), color="#808080")
 
 
-def outlined(image: Item, box: Region, side: int) -> Image.Image:
+def _outlined(image: Item, box: Region, side: int) -> Image.Image:
     """The whole frame, which a box's size and place are seen against."""
     whole = decode_item(image, side)
     whole.pixels.thumbnail((side, side))

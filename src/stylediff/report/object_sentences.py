@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from stylediff.data.annotations.census import Account, Census, Fault
-from stylediff.features import labels
 from stylediff.tasks.compare.results import Finding
+from stylediff.tasks.objects import measures
 
 # For the high end and the low end of each measure, and for its spread.
 _WAYS = {
-    labels.SIZE: ("are larger, as a share of the frame", "are smaller, as a share of the frame", "size"),
-    labels.SHAPE: ("are wider for their height", "are narrower for their height", "shape"),
-    labels.ACROSS: ("lie further right", "lie further left", "how far across the frame they lie"),
-    labels.DOWN: ("lie lower in the frame", "lie higher in the frame", "how high in the frame they lie"),
+    measures.SIZE: ("are larger, as a share of the frame", "are smaller, as a share of the frame", "size"),
+    measures.SHAPE: ("are wider for their height", "are narrower for their height", "shape"),
+    measures.ACROSS: ("lie further right", "lie further left", "how far across the frame they lie"),
+    measures.DOWN: ("lie lower in the frame", "lie higher in the frame", "how high in the frame they lie"),
 }
 _NAMES_LISTED = 5
 
@@ -21,12 +21,12 @@ def label_claim(finding: Finding, shares: tuple[str, str]) -> str:
     """It always tells of B. `shares` are A's and B's, in words."""
     more, (of_a, of_b) = finding.more_in == "b", finding.typical or shares
     boxes = "boxes" if finding.within is None else f"“{finding.within}” boxes"
-    if finding.name == labels.ONE_SIDED:
+    if finding.name == measures.ONE_SIDED:
         has, lacks, count = ("B", "A", of_b) if more else ("A", "B", of_a)
         return f"{lacks} has no {boxes}. {has} has {count}, on average."
-    if finding.name == labels.COUNT:
+    if finding.name == measures.COUNT:
         return f"B has {'more' if more else 'fewer'} {boxes}: {of_b} on average, against {of_a} in A."
-    if finding.name == labels.SHARE:
+    if finding.name == measures.SHARE:
         return f"In B, {boxes} are a {'larger' if more else 'smaller'} share of all: {of_b}, against {of_a} in A."
     high, low, spread = _WAYS[finding.name]
     if finding.shape == "spread":

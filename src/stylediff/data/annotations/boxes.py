@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +36,7 @@ class Boxes:
     def crop(self, box: int) -> Item:
         image, (left, top, right, bottom) = self.table.item(int(self.rows[box])), self.corners[box].round().tolist()
         region = Region(int(left), int(top), int(right - left), int(bottom - top))
-        return Item(image.media, region, image.time, image.file)
+        return replace(image, region=region, parent=image.file)
 
 
 def read_boxes(index: LabelIndex, table: Table, sizes: NDArray[np.integer]) -> Boxes:

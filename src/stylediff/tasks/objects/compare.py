@@ -10,11 +10,11 @@ import numpy as np
 from stylediff.data.annotations.census import Census, ClassCount
 from stylediff.data.annotations.index import LabelIndex
 from stylediff.embedding.embedded import Embedding
-from stylediff.features import labels
 from stylediff.features.space import Space
 from stylediff.tasks.compare.compare import CompareOptions, compare_sets
 from stylediff.tasks.compare.gate import distance_gate
 from stylediff.tasks.compare.results import Diff, Finding, Gate
+from stylediff.tasks.objects import measures
 from stylediff.tasks.objects.counts import count_findings
 from stylediff.tasks.objects.crops import Embed, crop_findings, sample_classes
 from stylediff.tasks.objects.geometry import geometry_findings
@@ -27,7 +27,7 @@ _WHOLE, _COUNTS, _GEOMETRY, _CROPS = 0.4, 0.2, 0.2, 0.2
 def compare_objects(
     a: Embedding, b: Embedding, space: Space, options: CompareOptions, indexes: Sequence[LabelIndex], embed: Embed
 ) -> Diff:
-    unwanted = {name.strip().lower() for name in options.ignore} & set(labels.NAMES)
+    unwanted = {name.strip().lower() for name in options.ignore} & set(measures.NAMES)
     others = [name for name in options.ignore if name.strip().lower() not in unwanted]
     every, level = replace(options, top=sys.maxsize, ignore=others), options.level_share
     objects = objects_of((a, b), indexes)
@@ -42,7 +42,7 @@ def compare_objects(
     # When one class goes, the share of every other rises, so shares come last.
     counted = sorted(
         (finding for finding in counted if finding.name not in unwanted),
-        key=lambda finding: (finding.name == labels.SHARE, finding.p_value),
+        key=lambda finding: (finding.name == measures.SHARE, finding.p_value),
     )
     crops, seen = sample_classes(sides, (a, b), embed), list[Finding]()
     ungated = replace(every, level_share=level * _CROPS, fail_above=None, fail_on_overlap=False)
@@ -64,7 +64,7 @@ def compare_objects(
 
 
 def _in_order(counted: list[Finding], seen: list[Finding], whole: Sequence[Finding]) -> list[Finding]:
-    """The labels lead. The three lists then take turns, and what repeats an earlier finding in another class is last."""
+    """The lists take turns, led by the labels. What repeats an earlier finding in another class comes last."""
     told, ranked = Counter[tuple[str, str]](), []
     for finding in whole:
         told[finding.name, finding.more_in] += finding.named

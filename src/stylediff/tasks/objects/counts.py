@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices
-from stylediff.features.labels import COUNT, ONE_SIDED, SHARE, rounded
 from stylediff.search.design import Design
 from stylediff.search.patterns import Columns
 from stylediff.search.testing import run_test
@@ -15,6 +14,7 @@ from stylediff.stats.wasserstein import wasserstein
 from stylediff.tasks.compare.examples import PER_ROW
 from stylediff.tasks.compare.results import NO_SHARE, Example, Examples, Finding, Profile, Share, Side
 from stylediff.tasks.compare.shares import share_past
+from stylediff.tasks.objects.measures import COUNT, ONE_SIDED, SHARE, rounded
 from stylediff.tasks.objects.objects import Grouped
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from stylediff.base.arrays import Floats, Indices, random_rows, standardized
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.sample import SEARCH_LIMIT, Sample
-from stylediff.features.labels import MEASURES, SIZE, Measure, geometry, rounded
 from stylediff.search.design import Design
 from stylediff.search.patterns import Columns, features
 from stylediff.search.testing import run_test
@@ -18,6 +17,7 @@ from stylediff.stats.wasserstein import wasserstein
 from stylediff.tasks.compare.examples import pick_examples
 from stylediff.tasks.compare.results import Finding, Profile
 from stylediff.tasks.compare.shares import separating_threshold, share_past
+from stylediff.tasks.objects.measures import MEASURES, SIZE, Measure, geometry, rounded
 from stylediff.tasks.objects.objects import Grouped, in_images
 
 # With fewer groups on a side, no relabelling is rare enough to be significant.
@@ -89,7 +89,7 @@ def _findings(
             shape="spread" if spread else "shift",
             share_a=share_a,
             share_b=share_b,
-            examples=in_images(examples, crops, sides),
+            examples=in_images(examples, crops, sides, outlined=True),
             profile=Profile(a, b, above, below, rows=(rows_a, rows_b)),
             typical=typical,
             of_boxes=True,

@@ -64,12 +64,13 @@ def objects_of(sets: Sequence[Embedding], indexes: Sequence[LabelIndex]) -> list
     ]
 
 
-def in_images(examples: Examples, crops: Sequence[Table], sides: Sequence[Objects]) -> Examples:
+def in_images(examples: Examples, crops: Sequence[Table], sides: Sequence[Objects], outlined: bool = False) -> Examples:
     """From rows of the two tables of crops to rows of the sets' own."""
 
     def placed(example: Example) -> Example:
         table, boxes = crops[example.side == "b"], sides[example.side == "b"].boxes
-        return replace(example, row=int(boxes.rows[table.positions[example.row]]), box=table.item(example.row).region)
+        row = int(boxes.rows[table.positions[example.row]])
+        return replace(example, row=row, box=table.item(example.row).region, outlined=outlined)
 
     return Examples(**{name: tuple(map(placed, row)) for name, row in vars(examples).items()})
 
