@@ -97,7 +97,8 @@ def _finding(name: str, tally: _Tally, code: int | None, values: Floats, more_in
     more, other = (1, 0) if more_in_b else (0, 1)
     of_a, of_b = (f"{rounded(side.mean())} an image" for side in (a, b))
     # Counts are compared by their roots, as they are tested.
-    distance = wasserstein(*(side[:, None] ** (1 if name == SHARE else 0.5) for side in (a, b)), tally.normalize)
+    power = 1 if name == SHARE else 0.5
+    distance = wasserstein(a[:, None] ** power, b[:, None] ** power, tally.normalize)
     high, low = _examples(tally, more, -(a, b)[more]), _examples(tally, other, (a, b)[other])
     return Finding(
         name=name,

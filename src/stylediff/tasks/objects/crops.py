@@ -67,7 +67,7 @@ def crop_findings(
 ) -> Iterator[tuple[list[Finding], tuple[str, ...]]]:
     """For each class, its findings and the names that were ignored. The classes share `options.level_share`."""
     codes = [side.codes[each.indices] for side, each in zip(sides, crops, strict=True)]
-    compared = np.intersect1d(*codes).tolist()
+    compared = np.intersect1d(codes[0], codes[1]).tolist()
     groups = sides[0].box_groups.tolist(), sides[1].box_groups.tolist()
     for code in compared:
         a, b = (each.take(own == code) for each, own in zip(crops, codes, strict=True))

@@ -63,7 +63,8 @@ def _findings(
     patterns, p_values = test.patterns[0][significant], test.p_values[0][significant]
     gaps = Adjusted(features(tested, patterns, design), design.unit_target).gaps
     crops = [side.crops(boxes) for side, boxes in chosen]
-    sample = Sample.of(*map(Embedding, crops, np.split(standardized(values[:, :-1]), [len(crops[0])])))
+    of_a, of_b = map(Embedding, crops, np.split(standardized(values[:, :-1]), [len(crops[0])]))
+    sample = Sample.of(of_a, of_b)
     settled = set()
     # Shifts come first, and a shift of one side is also a spread of the two.
     for pattern, p_value, gap in zip(patterns, p_values.tolist(), gaps.tolist(), strict=True):
