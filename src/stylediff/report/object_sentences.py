@@ -7,12 +7,12 @@ from stylediff.data.annotations.census import Account, Census, Fault
 from stylediff.tasks.compare.results import Finding
 from stylediff.tasks.objects import measures
 
-# For the high end and the low end of each measure, and for its spread.
+# For each measure: its high end, its low end, what varies, and its unit.
 _WAYS = {
-    measures.SIZE: ("are larger, as a share of the frame", "are smaller, as a share of the frame", "size"),
-    measures.SHAPE: ("are wider for their height", "are narrower for their height", "shape"),
-    measures.ACROSS: ("lie further right", "lie further left", "how far across the frame they lie"),
-    measures.DOWN: ("lie lower in the frame", "lie higher in the frame", "how high in the frame they lie"),
+    measures.SIZE: ("are larger", "are smaller", "size", " of the frame"),
+    measures.SHAPE: ("are wider for their height", "are narrower for their height", "shape", ""),
+    measures.ACROSS: ("lie further right", "lie further left", "horizontal position", " of the way across"),
+    measures.DOWN: ("lie lower in the frame", "lie higher in the frame", "vertical position", " of the way down"),
 }
 _NAMES_LISTED = 5
 
@@ -23,17 +23,18 @@ def label_claim(finding: Finding, shares: tuple[str, str]) -> str:
     boxes = "boxes" if finding.within is None else f"“{finding.within}” boxes"
     if finding.name == measures.ONE_SIDED:
         has, lacks, count = ("B", "A", of_b) if more else ("A", "B", of_a)
-        return f"{lacks} has no {boxes}. {has} has {count}, on average."
+        return f"{lacks} has no {boxes}. {has} has {count} an image, on average."
     if finding.name == measures.COUNT:
-        return f"B has {'more' if more else 'fewer'} {boxes}: {of_b} on average, against {of_a} in A."
+        return f"B has {'more' if more else 'fewer'} {boxes}: {of_b} an image on average, against {of_a} in A."
     if finding.name == measures.SHARE:
         return f"In B, {boxes} are a {'larger' if more else 'smaller'} share of all: {of_b}, against {of_a} in A."
-    high, low, spread = _WAYS[finding.name]
+    high, low, spread, unit = _WAYS[finding.name]
     if finding.shape == "spread":
         degree = "more" if more else "less"
-        return f"In B, {boxes} vary {degree} in {spread}: the middle 80% are {of_b}, against {of_a} in A."
+        return f"In B, {boxes} vary {degree} in {spread}: the middle 80% are {of_b}{unit}, against {of_a} in A."
     allowing = ", allowing for their classes" if finding.within is None else ""
-    return f"In B, {boxes} {high if more else low}{allowing}: typically {of_b}, against {of_a} in A."
+    pixels = "".join(f" ({each.b} px against {each.a})" for each in finding.measured)
+    return f"In B, {boxes} {high if more else low}{allowing}: typically {of_b}{unit}, against {of_a} in A{pixels}."
 
 
 def census_notes(census: Census) -> Iterator[str]:

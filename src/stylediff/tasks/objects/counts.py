@@ -95,7 +95,7 @@ def _share_of_boxes(side: Grouped, code: int) -> Share:
 def _finding(name: str, tally: _Tally, code: int | None, values: Floats, more_in_b: bool, p_value: float) -> Finding:
     a, b = tally.split(values)
     more, other = (1, 0) if more_in_b else (0, 1)
-    of_a, of_b = (f"{rounded(side.mean())} an image" for side in (a, b))
+    of_a, of_b = (rounded(side.mean()) for side in (a, b))
     # Counts are compared by their roots, as they are tested.
     power = 1 if name == SHARE else 0.5
     distance = wasserstein(a[:, None] ** power, b[:, None] ** power, tally.normalize)

@@ -15,9 +15,9 @@ from stylediff.stats.adjusted import Adjusted
 from stylediff.stats.significance import LEVEL
 from stylediff.stats.wasserstein import wasserstein
 from stylediff.tasks.compare.examples import pick_examples
-from stylediff.tasks.compare.results import Finding, Profile
+from stylediff.tasks.compare.results import Finding, Measurement, Profile
 from stylediff.tasks.compare.shares import separating_threshold, share_past
-from stylediff.tasks.objects.measures import MEASURES, SIZE, Measure, geometry, rounded
+from stylediff.tasks.objects.measures import MEASURES, SIZE, geometry, rounded
 from stylediff.tasks.objects.objects import Grouped, in_images
 
 # With fewer groups on a side, no relabelling is rare enough to be significant.
@@ -35,8 +35,8 @@ def geometry_findings(sides: Sequence[Grouped], level_share: float, normalize: b
     for code in alone:
         own = _findings(sides, [code], columns, level_share * (1 - _TOGETHER) / len(alone), normalize)
         found += (replace(finding, within=classes[code]) for finding in own)
-    for column, measure in enumerate(MEASURES):
-        told = [finding for finding in found if finding.name == measure.name]
+    for column, name in enumerate(MEASURES):
+        told = [finding for finding in found if finding.name == name]
         rest = [code for code in shared if all(finding.within != classes[code] for finding in told)]
         if len(rest) > 1:
             together = _findings(sides, rest, [column], level_share * _TOGETHER / len(MEASURES), normalize)
@@ -65,24 +65,26 @@ def _findings(
     crops = [side.crops(boxes) for side, boxes in chosen]
     of_a, of_b = map(Embedding, crops, np.split(standardized(values[:, :-1]), [len(crops[0])]))
     sample = Sample.of(of_a, of_b)
+    pixels = Measurement("pixels", *(rounded(2 ** np.median(side)) for side in sample.split(values[:, -1])))
     settled = set()
     # Shifts come first, and a shift of one side is also a spread of the two.
     for pattern, p_value, gap in zip(patterns, p_values.tolist(), gaps.tolist(), strict=True):
         column, spread = columns[pattern["column"]], pattern["shape"] == "spread"
-        typical = (_ranges if spread else _medians)(MEASURES[column], *sample.split(values[:, [column, -1]]), gap)
+        name, own = list(MEASURES)[column], values[:, column]
+        a, b = sample.split(own)
+        typical = (_ranges if spread else _middles)(name, a, b, gap)
         if column in settled or typical is None:
             continue
         settled.add(column)
-        own = values[:, column]
         middle = float(np.median(own))
         counted = np.abs(own - middle) if spread else own
         threshold = separating_threshold(counted, design, gap > 0)
         share_a, share_b = (share_past(counted[side], threshold, 0, design.units[side]) for side in (~in_b, in_b))
         above, below = (middle + threshold, middle - threshold) if spread else (threshold, None)
-        (a, b), (rows_a, rows_b) = sample.split(own), (side.boxes.rows[boxes] for side, boxes in chosen)
+        rows_a, rows_b = (side.boxes.rows[boxes] for side, boxes in chosen)
         examples = pick_examples(own, above, gap > 0, "spread" if spread else "shift", sample, design)
         yield Finding(
-            name=MEASURES[column].name,
+            name=name,
             kind="label",
             more_in="b" if gap > 0 else "a",
             distance=float(wasserstein(a[:, None], b[:, None], normalize)[0]),
@@ -93,6 +95,7 @@ def _findings(
             examples=in_images(examples, crops, sides, outlined=True),
             profile=Profile(a, b, above, below, rows=(rows_a, rows_b)),
             typical=typical,
+            measured=(pixels,) if name == SIZE and not spread else (),
             of_boxes=True,
         )
 
@@ -103,22 +106,16 @@ def _class_for_class(values: Floats, codes: Indices) -> Floats:
     return np.asarray(values - classes.by_unit(values)[classes.units] + values.mean(axis=0)).round(3)
 
 
-def _medians(measure: Measure, a: Floats, b: Floats, gap: float) -> tuple[str, str] | None:
-    """Of [boxes, 2]: the measure, and the size in pixels. None if neither medians nor means bear out the test."""
-    for middle, word in (np.median, ""), (np.mean, "mean "):
-        (of_a, pixels_a), (of_b, pixels_b) = (middle(side, axis=0).tolist() for side in (a, b))
-        if (of_b - of_a) * gap > 0 and measure.in_words(of_a) != measure.in_words(of_b):
-            first, second = (
-                word
-                + measure.in_words(value)
-                + (f" ({rounded(2**pixels)} px)" if measure.name == SIZE else measure.unit)
-                for value, pixels in ((of_a, pixels_a), (of_b, pixels_b))
-            )
-            return first, second
+def _middles(name: str, a: Floats, b: Floats, gap: float) -> tuple[str, str] | None:
+    """The medians, or failing them the means. None if neither bears out the test in the digits that are told."""
+    for middle in np.median, np.mean:
+        of_a, of_b = float(middle(a)), float(middle(b))
+        if (of_b - of_a) * gap > 0 and MEASURES[name](of_a) != MEASURES[name](of_b):
+            return MEASURES[name](of_a), MEASURES[name](of_b)
     return None
 
 
-def _ranges(measure: Measure, a: Floats, b: Floats, gap: float) -> tuple[str, str] | None:
-    ends = np.array([np.quantile(side[:, 0], _MIDDLE) for side in (a, b)])
-    first, second = (" to ".join(map(measure.in_words, pair)) + measure.unit for pair in ends.tolist())
+def _ranges(name: str, a: Floats, b: Floats, gap: float) -> tuple[str, str] | None:
+    ends = np.array([np.quantile(side, _MIDDLE) for side in (a, b)])
+    first, second = (" to ".join(map(MEASURES[name], pair)) for pair in ends.tolist())
     return (first, second) if (np.ptp(ends[1]) - np.ptp(ends[0])) * gap > 0 and first != second else None

@@ -1,7 +1,6 @@
 """What can be measured from the labels alone: each box's size, shape and place, and how many an image has."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,27 +11,18 @@ SIZE, SHAPE, ACROSS, DOWN = "box size", "box shape", "horizontal position", "ver
 NAMES = COUNT, SHARE, ONE_SIDED, SIZE, SHAPE, ACROSS, DOWN
 
 
-@dataclass(frozen=True)
-class Measure:
-    """`in_words` gives a value in the units that people use, which the `unit` follows."""
-
-    name: str
-    in_words: Callable[[float], str]
-    unit: str
-
-
 def rounded(value: float) -> str:
     """To two significant digits or a whole number, whichever says more."""
     return f"{value:,.0f}" if value >= 9.95 else np.format_float_positional(float(f"{value:.2g}"), trim="-")
 
 
-MEASURES = (
-    # A share of the frame, so that resizing the images changes nothing.
-    Measure(SIZE, lambda value: f"{rounded(100 * 2**value)}%", ""),
-    Measure(SHAPE, lambda value: f"{2**value:.2f}", " wide to 1 high"),
-    Measure(ACROSS, lambda value: f"{value:.0%}", " from the left"),
-    Measure(DOWN, lambda value: f"{value:.0%}", " from the top"),
-)
+# Each with its value in words. Size is a share of the frame, so that resizing the images changes nothing.
+MEASURES: dict[str, Callable[[float], str]] = {
+    SIZE: lambda value: f"{rounded(100 * 2**value)}%",
+    SHAPE: lambda value: f"{2**value:.2f}:1",
+    ACROSS: "{:.0%}".format,
+    DOWN: "{:.0%}".format,
+}
 
 
 def geometry(corners: Floats, frames: Floats) -> Floats:
