@@ -22,6 +22,8 @@ from stylediff.tasks.objects.objects import Grouped, objects_of
 
 # How the four searches share the false alarms.
 _WHOLE, _COUNTS, _GEOMETRY, _CROPS = 0.4, 0.2, 0.2, 0.2
+# The same finding in more classes than this comes after all the others.
+_CLASSES_EARLY = 2
 
 
 def compare_objects(
@@ -64,17 +66,15 @@ def compare_objects(
 
 
 def _in_order(counted: list[Finding], seen: list[Finding], whole: Sequence[Finding]) -> list[Finding]:
-    """The lists take turns, led by the labels. What repeats an earlier finding in another class comes last."""
-    told, ranked = Counter[tuple[str, str]](), []
-    for finding in whole:
-        told[finding.name, finding.more_in] += finding.named
-    for findings in counted, seen:
-        places = Counter[bool]()
+    """The lists take turns, so that many classes cannot crowd out the rest. The labels lead, with two turns to one."""
+    ranked = []
+    for findings, step in (counted, 0.5), (sorted(seen, key=lambda finding: finding.p_value or 0), 1):
+        told, places = Counter[tuple[str, str]](), Counter[bool]()
         for finding in findings:
-            repeat = finding.named and told[finding.name, finding.more_in] > 0
             told[finding.name, finding.more_in] += 1
-            ranked.append((repeat, places[repeat] / (2 if findings is counted else 1), finding))
-            places[repeat] += 1
+            late = told[finding.name, finding.more_in] > _CLASSES_EARLY or finding.goes_with is not None
+            ranked.append((late, places[late] * step, finding))
+            places[late] += 1
     ranked += ((False, place, finding) for place, finding in enumerate(whole))
     return [finding for *_, finding in sorted(ranked, key=lambda entry: entry[:2])]
 

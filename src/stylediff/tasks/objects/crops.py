@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from stylediff.base.arrays import Floats, Indices, random_rows
+from stylediff.base.arrays import Floats, Indices, random_rows, standardized
 from stylediff.data.annotations.index import LabelIndex
 from stylediff.data.items import Table
 from stylediff.embedding.embedded import Embedding
@@ -85,6 +85,7 @@ def crop_findings(
                 examples=in_images(finding.examples, (a.table, b.table), sides),
                 profile=replace(finding.profile, rows=rows),
                 asked=False,
+                goes_with="size in pixels" if _follows_size(finding, a, b) else finding.goes_with,
                 within=sides[0].classes[code],
                 of_boxes=True,
             )
@@ -93,6 +94,17 @@ def crop_findings(
             if finding.kind != "health" and finding.name not in ENCODING_PROPERTIES
         ]
         yield findings, tuple(name for name in diff.ignored if name not in _OF_THE_BOX)
+
+
+def _follows_size(finding: Finding, a: Embedding, b: Embedding) -> bool:
+    """A small crop is enlarged for the encoder, and so looks blurred and plain."""
+    assert a.properties is not None and b.properties is not None
+    crops = np.concatenate([a.properties, b.properties])
+    sizes = standardized(np.log(crops["width"]) + np.log(crops["height"]))
+    scores = standardized(np.concatenate([finding.profile.a, finding.profile.b]))
+    # The part of the finding's gap that the gap in size would give.
+    of_size, own = (values[len(a) :].mean() - values[: len(a)].mean() for values in (sizes, scores))
+    return finding.shape != "spread" and bool(np.mean(sizes * scores) * of_size * own > own**2 / 2)
 
 
 def _quota(counts: Indices) -> int:
