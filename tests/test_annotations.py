@@ -237,8 +237,8 @@ def test_class_numbers_take_the_other_sets_names_or_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.json", "{", "cannot be read as COCO JSON"),
-        ("a.json", '{"shapes": []}', "not COCO's"),
+        ("a.json", '{"images": [{', "cannot be read as COCO JSON"),
+        ("a.json", '{"images": [{"path": "one.jpg"}]}', "not COCO's"),
         ("a.json", '{"images": [{"id": 1, "file_name": "lost.jpg"}]}', "None of the images"),
         ("a.json", '{"images": [{"id": 1, "file_name": "one.jpg"}]}', "has no boxes"),
         ("a.json", '{"images": [{"id": 1, "file_name": "one.jpg"}, {"id": 1, "file_name": "two.jpg"}]}', "the id 1"),

@@ -51,7 +51,7 @@ def label_findings(*sides):
         ({"spread": 0.5}, ["In B, “car” boxes vary more in size", "In B, “person” boxes vary more in size"]),
         ({"rates": (4, 4, 0)}, ["B has more boxes: "]),
         ({"rates": (2, 0.4, 0)}, ["B has fewer boxes", "In B, “car” boxes are a larger share", "B has fewer “person”"]),
-        ({"rates": (2, 2, 0.2)}, ["A has no “bus” boxes. B has 0.17 an image"]),
+        ({"rates": (2, 2, 0.2)}, ["There are no “bus” boxes in A; B has 0.17 an image"]),
         ({"scale": 3}, []),
     ],
 )

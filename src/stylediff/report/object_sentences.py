@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from stylediff.data.annotations.census import Account, Census, Fault
+from stylediff.report.words import percent, quoted
 from stylediff.tasks.compare.results import Finding
 from stylediff.tasks.objects import measures
 
@@ -17,24 +18,25 @@ _WAYS = {
 _NAMES_LISTED = 5
 
 
-def label_claim(finding: Finding, shares: tuple[str, str]) -> str:
-    """It always tells of B. `shares` are A's and B's, in words."""
-    more, (of_a, of_b) = finding.more_in == "b", finding.typical or shares
-    boxes = "boxes" if finding.within is None else f"“{finding.within}” boxes"
+def label_claim(finding: Finding, names: tuple[str, str]) -> str:
+    """It always tells of the second side."""
+    (a, b), more = names, finding.more_in == "b"
+    of_a, of_b = finding.typical or (percent(finding.share_a.value), percent(finding.share_b.value))
+    boxes = "boxes" if finding.within is None else f"{quoted([finding.within])} boxes"
     if finding.name == measures.ONE_SIDED:
-        has, lacks, count = ("B", "A", of_b) if more else ("A", "B", of_a)
-        return f"{lacks} has no {boxes}. {has} has {count} an image, on average."
+        has, lacks, count = (b, a, of_b) if more else (a, b, of_a)
+        return f"There are no {boxes} in {lacks}; {has} has {count} an image on average."
     if finding.name == measures.COUNT:
-        return f"B has {'more' if more else 'fewer'} {boxes}: {of_b} an image on average, against {of_a} in A."
+        return f"{b} has {'more' if more else 'fewer'} {boxes}: {of_b} an image on average, against {of_a} in {a}."
     if finding.name == measures.SHARE:
-        return f"In B, {boxes} are a {'larger' if more else 'smaller'} share of all: {of_b}, against {of_a} in A."
+        return f"In {b}, {boxes} are a {'larger' if more else 'smaller'} share of all: {of_b}, against {of_a} in {a}."
     high, low, spread, unit = _WAYS[finding.name]
+    figures = f"{of_b}{unit}, against {of_a} in {a}"
     if finding.shape == "spread":
-        degree = "more" if more else "less"
-        return f"In B, {boxes} vary {degree} in {spread}: the middle 80% are {of_b}{unit}, against {of_a} in A."
+        return f"In {b}, {boxes} vary {'more' if more else 'less'} in {spread}: the middle 80% are {figures}."
     allowing = ", allowing for their classes" if finding.within is None else ""
     pixels = "".join(f" ({each.b} px against {each.a})" for each in finding.measured)
-    return f"In B, {boxes} {high if more else low}{allowing}: typically {of_b}{unit}, against {of_a} in A{pixels}."
+    return f"In {b}, {boxes} {high if more else low}{allowing}: typically {figures}{pixels}."
 
 
 def census_notes(census: Census) -> Iterator[str]:

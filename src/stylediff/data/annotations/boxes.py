@@ -12,8 +12,8 @@ from stylediff.base.arrays import Floats, Indices, Mask
 from stylediff.data.annotations.census import Account, Fault
 from stylediff.data.annotations.index import LabelIndex
 from stylediff.data.annotations.labels import CROWD, OUTSIDE, Box, Labels
+from stylediff.data.decoded import UnreadableImage
 from stylediff.data.items import Item, Region, Table
-from stylediff.data.media import UnreadableImage
 
 _TURNED = "its labels are for the image turned on its side"
 

@@ -10,10 +10,12 @@ from typing import Any
 from stylediff.base.errors import StyleDiffError
 from stylediff.data.annotations.labels import CROWD, MALFORMED, Box, Labels, read_text, stated_size
 from stylediff.data.annotations.layout import IMAGE_FOLDER, LABEL_FOLDER, Layout, as_given, stem
+from stylediff.data.decoded import UnreadableImage
 from stylediff.data.entries import repeated_rows
 from stylediff.data.items import LISTED_TWICE, Item, Table
-from stylediff.data.media import UnreadableImage
-from stylediff.data.storage import absolute, is_file
+from stylediff.data.storage import absolute
+
+_LISTS_IMAGES = re.compile(r'\s*\{.*?"images"\s*:\s*\[\s*\{', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,11 @@ class Coco:
 
 
 def accepts(path: str) -> bool:
-    return path.lower().endswith(".json") and is_file(path) and not os.path.isdir(path)
+    """Any other JSON may be a list of images."""
+    try:
+        return path.lower().endswith(".json") and bool(_LISTS_IMAGES.match(read_text(path)))
+    except UnreadableImage:
+        return False
 
 
 def read(path: str, name: str) -> Table:

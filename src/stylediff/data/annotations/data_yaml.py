@@ -8,10 +8,10 @@ from typing import Any
 from stylediff.base.errors import StyleDiffError
 from stylediff.data.annotations.labels import read_text
 from stylediff.data.annotations.layout import Layout, as_given
+from stylediff.data.decoded import UnreadableImage
 from stylediff.data.entries import repeated_rows
 from stylediff.data.folders import has_image_suffix
 from stylediff.data.items import LISTED_TWICE, Column, Item, Table
-from stylediff.data.media import UnreadableImage
 from stylediff.data.storage import absolute, is_file
 
 SUFFIXES = ".yaml", ".yml"

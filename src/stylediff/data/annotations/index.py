@@ -12,9 +12,9 @@ from stylediff.data.annotations import coco, data_yaml, lines, voc
 from stylediff.data.annotations.data_yaml import ClassList
 from stylediff.data.annotations.labels import Box, Labels, read_text
 from stylediff.data.annotations.layout import Layout, stem, upward
+from stylediff.data.decoded import UnreadableImage
 from stylediff.data.folders import has_image_suffix
 from stylediff.data.items import Table
-from stylediff.data.media import UnreadableImage
 from stylediff.data.storage import absolute, is_remote
 
 Parser = Callable[[str], Labels]
@@ -95,6 +95,7 @@ def _index(table: Table) -> LabelIndex:
 class _Finder:
     def __init__(self, source: str) -> None:
         self._layout, self._source = Layout(), absolute(source)
+        self._source_is_coco = coco.accepts(self._source)
         self._coco, self._per_image = cache(self._read_coco), cache(self._read_folder)
         self._places = cache(self._places_for)
         self._used: dict[Place, set[str]] = {}
@@ -126,7 +127,7 @@ class _Finder:
 
     def _places_for(self, folder: str) -> list[Place]:
         """One folder of label files, or any number of COCO files."""
-        if coco.accepts(self._source):
+        if self._source_is_coco:
             if not _has_boxes(place := self._coco(self._source)):
                 raise StyleDiffError(f"{place.path} has no boxes. COCO's are a 'bbox' of x, y, width and height.")
             return [place]

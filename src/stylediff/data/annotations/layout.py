@@ -8,7 +8,8 @@ from functools import cache
 
 from stylediff.data.archives import SUFFIX
 from stylediff.data.folders import is_clutter, walk
-from stylediff.data.storage import file_system, is_file, is_remote, open_archive
+from stylediff.data.remote import file_system, is_remote
+from stylediff.data.storage import is_file, open_archive
 
 LABEL_FOLDER = re.compile(r"(labels?|annotations?|annos?|annots?|anns?|xmls?)([\W_\d].*)?", re.IGNORECASE)
 IMAGE_FOLDER = re.compile(r"((jpe?g|png)?images?|imgs?)([\W_\d].*)?", re.IGNORECASE)

@@ -4,7 +4,7 @@ import math
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from stylediff.data.annotations.labels import MALFORMED, Box, Labels, stated_size
-from stylediff.data.media import UnreadableImage
+from stylediff.data.decoded import UnreadableImage
 
 
 def parse(text: str) -> Labels:

@@ -10,6 +10,7 @@ import numpy as np
 from stylediff.data.annotations.census import Census, ClassCount
 from stylediff.data.annotations.index import LabelIndex
 from stylediff.embedding.embedded import Embedding
+from stylediff.features.conditions import NO_CONDITIONS, Conditions
 from stylediff.features.space import Space
 from stylediff.tasks.compare.compare import CompareOptions, compare_sets
 from stylediff.tasks.compare.gate import distance_gate
@@ -27,13 +28,20 @@ _CLASSES_EARLY = 2
 
 
 def compare_objects(
-    a: Embedding, b: Embedding, space: Space, options: CompareOptions, indexes: Sequence[LabelIndex], embed: Embed
+    a: Embedding,
+    b: Embedding,
+    space: Space,
+    options: CompareOptions,
+    indexes: Sequence[LabelIndex],
+    embed: Embed,
+    conditions: Conditions = NO_CONDITIONS,
 ) -> Diff:
+    """The `conditions` may add columns to the search of the whole images, and nothing else."""
     unwanted = {name.strip().lower() for name in options.ignore} & set(measures.NAMES)
     others = [name for name in options.ignore if name.strip().lower() not in unwanted]
     every, level = replace(options, top=sys.maxsize, ignore=others), options.level_share
     objects = objects_of((a, b), indexes)
-    whole = compare_sets(a, b, space, replace(every, level_share=level * _WHOLE))
+    whole = compare_sets(a, b, space, replace(every, level_share=level * _WHOLE), conditions)
     sides = [Grouped(**vars(side), groups=groups) for side, groups in zip(objects, whole.evidence.units, strict=True)]
 
     counted: list[Finding] = []
