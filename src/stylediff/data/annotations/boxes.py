@@ -12,6 +12,7 @@ from stylediff.base.arrays import Floats, Indices, Mask
 from stylediff.data.annotations.census import Account, Fault
 from stylediff.data.annotations.index import LabelIndex
 from stylediff.data.annotations.labels import CROWD, OUTSIDE, Box, Labels
+from stylediff.data.annotations.layout import as_given
 from stylediff.data.decoded import UnreadableImage
 from stylediff.data.items import Item, Region, Table
 
@@ -62,12 +63,16 @@ def read_boxes(index: LabelIndex, table: Table, sizes: NDArray[np.integer]) -> B
                 counts["crowds"] += 1
             else:
                 bad.append(Fault(name, box))
-    places = index.places
+    places = index.places(table)
     bad += (Fault(place.path, "of an image that is not listed") for place in places for _ in range(place.orphans))
     account = Account(
         formats=tuple(dict.fromkeys(place.format for place in places)),
-        read_from=tuple(place.path for place in places),
-        names_from=tuple(dict.fromkeys(each.file for place in places if (each := place.classes or index.borrowed))),
+        read_from=tuple(as_given(place.path, table.name) for place in places),
+        names_from=tuple(
+            dict.fromkeys(
+                as_given(each.file, table.name) for place in places if (each := place.classes or index.borrowed)
+            )
+        ),
         boxes=len(kept),
         labelled_images=int(labelled.sum()),
         crowds=counts["crowds"],
@@ -75,7 +80,7 @@ def read_boxes(index: LabelIndex, table: Table, sizes: NDArray[np.integer]) -> B
         backgrounds=counts["backgrounds"],
         without_labels=tuple(missing),
         bad_boxes=tuple(bad),
-        unmatched=index.unmatched,
+        unmatched=tuple(labels for place in places for labels in index.unmatched[place]),
     )
     corners = np.array([box[1:] for box in kept], np.float64).reshape(-1, 4)
     names = dict(enumerate(index.borrowed.names if index.borrowed else ()))

@@ -86,7 +86,7 @@ def stem(path: str) -> str:
 
 def as_given(file: str, source: str) -> str:
     """Relative to the working folder, if the source's path is."""
-    return file if os.path.isabs(source) or is_remote(source) else os.path.relpath(file)
+    return file if os.path.isabs(source) or is_remote(file) else os.path.relpath(file)
 
 
 def _archive_folders(archive: str) -> dict[str, list[str]]:

@@ -62,7 +62,7 @@ def count_findings(sides: Sequence[Grouped], level_share: float, normalize: bool
         yield _finding(COUNT, tally, None, totals[:, 0], total_way[0] > 0, total_p)
     for code in np.flatnonzero(count_way.astype(bool) | share_way.astype(bool)).tolist():
         own, way = counts[:, code], count_way[code]
-        if not sums[:, code].all():
+        if not all((side.codes == code).any() for side in sides):
             yield _finding(ONE_SIDED, tally, code, own, sums[1, code] > 0, min(count_p[code], share_p[code]))
         elif way and (way == share_way[code] or way != total_way[0] or len(classes) == 1):
             yield _finding(COUNT, tally, code, own, way > 0, count_p[code])

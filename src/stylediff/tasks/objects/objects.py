@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +11,23 @@ from stylediff.base.arrays import Indices
 from stylediff.base.errors import StyleDiffError
 from stylediff.data.annotations.boxes import Boxes, read_boxes
 from stylediff.data.annotations.index import LabelIndex
-from stylediff.data.items import Table
+from stylediff.data.items import Item, Table
 from stylediff.embedding.embedded import Embedding
 from stylediff.tasks.compare.results import Example, Examples
+
+
+@dataclass(frozen=True, eq=False)
+class _LazyCrops(Sequence[Item]):
+    """Of a class's thousands of boxes, a finding shows only a few."""
+
+    boxes: Boxes
+    chosen: Indices
+
+    def __len__(self) -> int:
+        return len(self.chosen)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self.boxes.crop(self.chosen[row])
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +40,7 @@ class Objects:
 
     def crops(self, chosen: Indices) -> Table:
         """Its positions are the numbers of the boxes."""
-        return Table(self.boxes.table.name, list(map(self.boxes.crop, chosen.tolist())), chosen)
+        return Table(self.boxes.table.name, _LazyCrops(self.boxes, chosen), chosen)
 
 
 @dataclass(frozen=True, eq=False)
