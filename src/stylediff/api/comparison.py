@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, overload
 
+from stylediff.api.objects import Objects, embedder_like
 from stylediff.api.options import (
     SOURCES,
     Argument,
@@ -22,7 +23,9 @@ from stylediff.api.options import (
 )
 from stylediff.api.spaces import space_of
 from stylediff.base.defaults import DEFAULT_TOP
+from stylediff.base.errors import refuse_first
 from stylediff.base.files import PathLike
+from stylediff.base.options import option
 
 if TYPE_CHECKING:
     from stylediff.api.results import Comparison, SplitComparison
@@ -54,6 +57,7 @@ def compare(  # type: ignore[misc]
         str | Sequence[str], Option("PHRASE", "Also report on this phrase. Repeatable.", repeatable=True)
     ] = (),
     only_asked: Annotated[bool, switch("Test and gate the asked phrases alone.")] = False,
+    objects: Objects = False,
     pca: Pca = False,
     normalize: Normalize = True,
     group_by: Grouping = None,
@@ -85,6 +89,7 @@ def compare(  # type: ignore[misc]
     from dataclasses import replace
 
     from stylediff.api.results import Comparison, SplitComparison
+    from stylediff.data.annotations.index import find_labels
     from stylediff.embedding.embedded import Embedding
     from stylediff.embedding.load import embed_opened, open_source, table_of
     from stylediff.embedding.run import EmbedOptions
@@ -97,6 +102,7 @@ def compare(  # type: ignore[misc]
     from stylediff.report import saving
     from stylediff.tasks.compare.compare import CompareOptions, compare_sets
     from stylediff.tasks.compare.results import Diff
+    from stylediff.tasks.objects.compare import compare_objects
     from stylediff.tasks.split.plan import Plan
     from stylediff.tasks.split.request import TableRequest
     from stylediff.tasks.split.split import compare_split
@@ -107,6 +113,10 @@ def compare(  # type: ignore[misc]
     request = TableRequest(split_by, within, failure, columns, group_by, rank == "paper")
     spec = parse_spec(space, weights=model, detail=detail)
     options.check(phrases, spec)
+    refuse_first(
+        (objects and rank == "paper", f"{option('objects')} does not go with {option('rank', 'paper')}."),
+        (objects and within is not None, f"{option('objects')} holds the class fixed. Leave {option('within')} out."),
+    )
     request.check(two_sets=b is not None)
     sources = {"the set": a} if b is None else {"A": a, "B": b}
     opened = [open_source(source, label, fps) for label, source in sources.items()]
@@ -114,10 +124,15 @@ def compare(  # type: ignore[misc]
     check_grouping(tables, group_by)
     saving.require_ours(out, Comparison.files)
     effort = EmbedOptions(sample, time_limit, threads, scheduler)
+    labels = find_labels(tables) if objects else []
 
     def compared(first: Embedding, second: Embedding, conditions: Conditions, level_share: float = 1.0) -> Diff:
         axes = space_of(first, second, spec, pca, phrases, terms)
-        diff = compare_sets(first, second, axes, replace(options, level_share=level_share), conditions)
+        own = replace(options, level_share=level_share)
+        if objects:
+            embed = embedder_like(first, spec, effort)
+            return compare_objects(first, second, axes, own, (labels[0], labels[-1]), embed, conditions)
+        diff = compare_sets(first, second, axes, own, conditions)
         if styles := style_encoder(spec, first.encoder):
             from stylediff.tasks.compare.traversals import illustrate  # Needs torch.
 
@@ -126,6 +141,7 @@ def compare(  # type: ignore[misc]
 
     if b is None:
         plan = Plan.of(tables[0], request)
+        refuse_first((objects and plan.is_outcome, f"{option('objects')} cannot explain errors or a number."))
         [images] = embed_opened([plan.to_embed(opened[0])], spec, effort)
         result = compare_split(images, plan, compared)
     else:

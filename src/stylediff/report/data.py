@@ -38,6 +38,7 @@ def diff_data(diff: Diff) -> dict[str, Any]:
         "in_both": [{"a": in_a, "b": in_b} for in_a, in_b in diff.in_both],
         "gate": diff.gate and {**asdict(diff.gate), "passed": diff.gate.passed},
         "fit": diff.fit and {"error": diff.fit.error, "good": diff.fit.good},
+        "objects": diff.objects and json.loads(json.dumps(asdict(diff.objects))),
         "encoder": diff.a.encoder and diff.a.encoder.key,
         "measure": diff.measure and asdict(diff.measure),
         "held": diff.held,

@@ -16,10 +16,11 @@ from stylediff.data.media import UnreadableImage
 from stylediff.data.parts import PartReader, reading_order, split_part
 from stylediff.report import sentences, slice_sentences
 from stylediff.report.chart import chart, distances_outline
-from stylediff.tasks.compare.results import Diff, Finding, ImageSet
+from stylediff.report.object_pictures import box_picture
+from stylediff.tasks.compare.results import Diff, Example, Finding, ImageSet
 from stylediff.tasks.select.results import Cover
 
-Thumbnails = dict[tuple[str, str], str]
+Thumbnails = dict[tuple[str, ...], str]
 """Data URLs by side and path. An image that can no longer be read has an empty one."""
 
 _THUMBNAIL_SIDE = 200
@@ -81,8 +82,19 @@ def _data_url(image: Image.Image) -> str:
 
 def example_thumbnails(diff: Diff, findings: Iterable[Finding]) -> Thumbnails:
     shown = [example for finding in findings for row in vars(finding.examples).values() for example in row]
-    in_a, in_b = ([example.row for example in shown if example.side == key] for key in "ab")
-    return thumbnails("a", diff.a, in_a) | thumbnails("b", diff.b, in_b)
+    in_a, in_b = ([each.row for each in shown if each.side == key and not each.box] for key in "ab")
+
+    def of_box(example: Example) -> str:
+        assert example.box is not None
+        image = (diff.b if example.side == "b" else diff.a).table.item(example.row)
+        try:
+            return _data_url(box_picture(image, example.box, example.outlined, _THUMBNAIL_SIDE))
+        except UnreadableImage:
+            return ""
+
+    boxes = {(each.side, each.path, *["outlined"] * each.outlined): each for each in shown if each.box}
+    of_boxes: Thumbnails = dict(zip(boxes, threaded_map(of_box, boxes.values()), strict=True))
+    return thumbnails("a", diff.a, in_a) | thumbnails("b", diff.b, in_b) | of_boxes
 
 
 def thumbnails(key: str, side: ImageSet, rows: Iterable[int]) -> Thumbnails:

@@ -4,6 +4,7 @@ from stylediff.base.options import option
 from stylediff.embedding.embedded import CountedSet
 from stylediff.grouping.groups import Reason
 from stylediff.report import slice_sentences
+from stylediff.report.object_sentences import census_notes, label_claim
 from stylediff.report.words import percent as percent
 from stylediff.report.words import quoted as quoted
 from stylediff.tasks.compare.results import Diff, Finding, Share
@@ -41,7 +42,7 @@ def claim(finding: Finding, names: tuple[str, str] = _SIDES) -> str:
     """`names` are the sides'."""
     said = slice_sentences.claim(finding, finding.slice) if finding.slice else _claim(finding, names)
     said = said[0].upper() + said[1:]
-    if finding.stratum is not None:
+    if finding.stratum is not None and finding.kind != "label":
         return f"Within {quoted([finding.stratum])}: {said}"
     if finding.mix and not finding.slice:
         return f"The mix of {quoted([finding.mix])} differs. {said}"
@@ -49,14 +50,18 @@ def claim(finding: Finding, names: tuple[str, str] = _SIDES) -> str:
 
 
 def _claim(finding: Finding, names: tuple[str, str]) -> str:
+    if finding.kind == "label":
+        return label_claim(finding, names)
+
     def more_side_first(of_a: str, of_b: str) -> tuple[str, str]:
         return (of_b, of_a) if finding.more_in == "b" else (of_a, of_b)
 
     (more, other), name = more_side_first(*names), quoted([finding.name])
     larger, smaller = more_side_first(share_text(finding.share_a), share_text(finding.share_b))
-    # Labels and columns are counted, and the rest is estimated.
-    recorded = finding.kind in {"label", "column"}
-    shares = f"{'' if recorded else 'about '}{larger} of its images, against {smaller} in {other}"
+    # Columns are counted, and the rest is estimated.
+    recorded = finding.kind == "column"
+    images = "crops" if finding.of_boxes else "images"
+    shares = f"{'' if recorded else 'about '}{larger} of its {images}, against {smaller} in {other}"
     if finding.kind == "health":
         return f"{more} has more {finding.name}: {larger} of its files, against {smaller} in {other}."
     if finding.poor_match:
@@ -67,7 +72,7 @@ def _claim(finding: Finding, names: tuple[str, str]) -> str:
         verb = "score higher on the axis" if finding.p_value is None else "lean more toward"
         if names != _SIDES:
             return f"The images of {more} {verb} {name} than those of {other}."
-        return f"{more}'s images {verb} {name} than {other}'s."
+        return f"{more}'s {images} {verb} {name} than {other}'s."
     if finding.shape == "spread":
         return (
             f"{more} varies more in {name if finding.named else 'a way that has no name'}. The extremes are {shares}."
@@ -97,7 +102,7 @@ def remarks(finding: Finding) -> list[str]:
         said.append(f"The same set has more {quoted(finding.related)}.")
     if finding.opposite:
         said.append(f"The other set has more {quoted(finding.opposite)}.")
-    if finding.measured:
+    if finding.measured and finding.kind != "label":
         said.append(f"With it, A and B differ in {measurements(finding)}.")
     if finding.goes_with:
         said.append(f"It goes with {quoted([finding.goes_with])}.")
@@ -175,7 +180,7 @@ def diff_notes(diff: Diff) -> list[str]:
         )
     if diff.in_both and not is_heavy_overlap(diff):
         notes.append(_overlap(diff))
-    return [*notes, *diff.notes]
+    return [*notes, *(census_notes(diff.objects) if diff.objects else ()), *diff.notes]
 
 
 def diff_warnings(diff: Diff) -> list[str]:

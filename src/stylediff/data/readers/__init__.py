@@ -8,6 +8,7 @@ from stylediff.base.defaults import DEFAULT_FPS
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
 from stylediff.data.accounting import listed_kinds
+from stylediff.data.annotations import coco, data_yaml
 from stylediff.data.expansion import expanded
 from stylediff.data.items import Table
 from stylediff.data.readers import folder, frames, glob, lists, objects, single, url
@@ -26,6 +27,8 @@ class Reader(Protocol):
 READERS: list[Reader] = [
     frames,
     objects,
+    coco,
+    data_yaml,
     url,
     folder,
     single,

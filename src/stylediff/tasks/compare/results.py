@@ -8,8 +8,9 @@ from typing import Literal
 
 from PIL import Image
 
-from stylediff.base.arrays import Floats, Mask
-from stylediff.data.items import Table
+from stylediff.base.arrays import Floats, Indices, Mask
+from stylediff.data.annotations.census import Census
+from stylediff.data.items import Region, Table
 from stylediff.embedding.embedded import Embedding, Skipped
 from stylediff.encoders.spec import EncoderSpec
 from stylediff.features.axes import Axes
@@ -78,9 +79,13 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Example:
+    """The image in that `row` of its set, or an annotated `box` of it, which is shown alone or `outlined` in it."""
+
     side: Side
     row: int
     path: str
+    box: Region | None = None
+    outlined: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,7 @@ class Profile:
 
     A content finding's values are the vectors' products with the unit `direction`. One that holds in one stratum has
     that stratum's images, of A and then of B, in `among`. With `by_presence`, the values are a phrase's.
+    With `rows`, they are of those images of each set; an image repeats if several of its boxes have a value.
     """
 
     a: Floats
@@ -107,6 +113,7 @@ class Profile:
     direction: Floats | None = None
     among: Mask | None = None
     by_presence: bool = False
+    rows: tuple[Indices, Indices] | None = None
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -156,6 +163,7 @@ class Finding:
     In `traversals` its axis moves alone. Where that shows little, in `traversals_together` the others follow it.
     `within` is the class or stratum that it holds in, if it holds in one alone. Otherwise, if a column is `held`
     fixed, its shares are for one mix of it. The finding that this column itself differs names it in `mix`.
+    With `of_boxes`, its shares and profile count annotated boxes and not images.
     """
 
     name: str
@@ -179,6 +187,7 @@ class Finding:
     measured: tuple[Measurement, ...] = ()
     goes_with: str | None = None
     within: str | None = None
+    of_boxes: bool = False
     held: str | None = None
     mix: str | None = None
     slice: Slice | None = None
@@ -205,7 +214,7 @@ class Evidence:
     """How many images of each set were `searched`, and how many are `independent` once `grouped_by` these.
 
     `suspects` are columns that look like subjects, and were not grouped by. With `by_frame`, a clear change
-    in too few groups was tested frame by frame.
+    in too few groups was tested frame by frame. `units` has each image's group as tested, or -1 if not searched.
     """
 
     searched: tuple[int, int]
@@ -213,6 +222,7 @@ class Evidence:
     grouped_by: tuple[Reason, ...]
     suspects: tuple[str, ...]
     by_frame: bool
+    units: tuple[Indices, ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -245,6 +255,7 @@ class Diff:
     axes: Axes = field(repr=False)
     measure_distances: Callable[[], Floats] = field(repr=False)
     fit: Fit | None = None
+    objects: Census | None = field(default=None, repr=False)
     measure: Measure | None = None
     held: str | None = None
     notes: tuple[str, ...] = ()

@@ -52,7 +52,10 @@ class Search:
         suspects = (
             suspect_columns(with_parts_overlaid(sample, self.context.conditions), groups) if self.differences else ()
         )
-        return Evidence(searched, independent, groups.reasons, suspects, self.by_frame)
+        units = tuple(np.full(len(side), -1) for side in sample.whole)
+        for own, rows, numbers in zip(units, *map(sample.split, (sample.rows, self.context.design.units)), strict=True):
+            own[rows] = numbers
+        return Evidence(searched, independent, groups.reasons, suspects, self.by_frame, units)
 
     def explained(self) -> float | None:
         """The variance of the side that the named content predicts, over what it does with the best direction left."""
