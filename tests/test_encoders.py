@@ -45,12 +45,12 @@ def test_towers_match_transformers(folder):
     pixels = np.stack([picture.resize((tower.image_size,) * 2, Image.Resampling.BICUBIC) for picture in PICTURES])
     with torch.inference_mode():
         expected = oracle.vision_model(torch.tensor(pixels).permute(0, 3, 1, 2) / 127.5 - 1).pooler_output.numpy()
-    graph = vision_graph(partial(checkpoint.tensor, "vision"), tower, tower.image_size // tower.patch_size, False)
+    graph = vision_graph(partial(checkpoint.tensor, "vision"), tower, tower.image_size // tower.patch_size, "float32")
     session = open_session(graph.SerializeToString(), threads=0)
     np.testing.assert_allclose([session.run(None, {"pixels": image})[0][0] for image in pixels], expected, atol=1e-3)
 
     quantised = stylediff.embed(PICTURES, model=folder, detail="full").vectors
-    assert (quantised * unit_rows(expected)).sum(axis=1).min() > 0.95
+    assert (quantised * unit_rows(expected)).sum(axis=1).min() > 0.99
 
     texts = ["a wet road at night", "dog"]
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), pad_token="</s>")
@@ -71,7 +71,7 @@ def test_a_vector_depends_on_neither_batch_nor_threads(folder, tmp_path, monkeyp
 @needs_torch
 @pytest.mark.parametrize("detail", ["fast", "full"])
 def test_half_precision_agrees_with_the_cpu_path_and_is_kept_apart(folder, detail):
-    encoder = SiglipEncoder(Checkpoint(folder), detail, half=True)
+    encoder = SiglipEncoder(Checkpoint(folder), detail, "float16")
     [half] = embed_tables([read_table(PICTURES[:2])], encoder, EmbedOptions())
     usual = stylediff.embed(PICTURES[:2], model=folder, detail=detail)
     assert 0.95 < (half.vectors * usual.vectors).sum(axis=1).min() < 1 - 1e-6

@@ -13,6 +13,7 @@ from stylediff.base.arrays import unit_rows
 from stylediff.encoders import siglip_graph
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.probe import probe_pictures, probes_agree
+from stylediff.encoders.quantization import WEIGHT_LIMIT
 from stylediff.encoders.runtime import open_session
 from stylediff.encoders.siglip import SiglipEncoder
 
@@ -78,9 +79,9 @@ def test_kleidiai_is_switched_off(few, empty_cache):
     assert options.get_session_config_entry("mlas.disable_kleidiai") == "1"
 
 
-def linear_scaled_by_row(graph, x, weight, bias):
+def linear_scaled_by_row(graph, x, weight, bias, by_token=False):
     """What KleidiAI does in place of DynamicQuantizeMatMul."""
-    step = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-12) / siglip_graph._WEIGHT_LIMIT
+    step = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-12) / WEIGHT_LIMIT
     zero, last = np.array(0, np.float32), np.array([-1])
     high, low = (graph.op(end, graph.op(f"Reduce{end}", x, last), zero) for end in ("Max", "Min"))
     scale = graph.op("Div", graph.op("Sub", high, low), np.array(255, np.float32))
@@ -91,6 +92,7 @@ def linear_scaled_by_row(graph, x, weight, bias):
 @pytest.mark.real_model
 @pytest.mark.parametrize("grid", [10, 14])
 def test_the_probe_tells_scaling_by_row_from_rounding(grid, monkeypatch):
+    """In the plain conversion, which is the one that such scaling moves far."""
     checkpoint, rng = Checkpoint(), np.random.default_rng(0)
 
     def weights(noise, name):
@@ -98,7 +100,7 @@ def test_the_probe_tells_scaling_by_row_from_rounding(grid, monkeypatch):
         return (tensor * rng.normal(1, noise, tensor.shape)).astype(np.float32) if "norm" in name else tensor
 
     def probe(noise):
-        graph = siglip_graph.vision_graph(partial(weights, noise), checkpoint.tower("vision"), grid)
+        graph = siglip_graph.vision_graph(partial(weights, noise), checkpoint.tower("vision"), grid, "int8")
         session = open_session(graph.SerializeToString(), threads=1)
         return unit_rows(np.vstack([session.run(None, {"pixels": each})[0] for each in probe_pictures(16 * grid)]))
 

@@ -15,9 +15,10 @@ from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
 from stylediff.encoders.dinov2 import Dinov2Encoder
 from stylediff.encoders.hub import HubEncoder
 from stylediff.encoders.inception import InceptionEncoder
-from stylediff.encoders.protocol import Encoder, TextEncoder
+from stylediff.encoders.protocol import Encoder, TextEncoder, WindowEncoder
 from stylediff.encoders.restyle import RestyleEncoder, model_file
 from stylediff.encoders.siglip import SiglipEncoder, SiglipTextEncoder
+from stylediff.encoders.siglip_windows import SiglipWindowEncoder
 from stylediff.encoders.spec import NAMED_BY_WEIGHTS, EncoderSpec, Family
 
 
@@ -46,14 +47,25 @@ def style_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> RestyleE
 
 def text_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> TextEncoder | None:
     """The encoder that can put phrases beside these vectors, if there is one."""
+    checkpoint = _checkpoint_behind(request, made_by)
+    return checkpoint and SiglipTextEncoder(checkpoint)
+
+
+def window_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> WindowEncoder | None:
+    """The encoder that can put parts of images beside these vectors, if there is one."""
+    checkpoint = _checkpoint_behind(request, made_by)
+    return checkpoint and SiglipWindowEncoder(checkpoint)
+
+
+def _checkpoint_behind(request: EncoderSpec, made_by: EncoderSpec | None) -> Checkpoint | None:
     if made_by is None or made_by.family != "siglip":
         return None
-    encoder = SiglipTextEncoder(Checkpoint(_completed(request, made_by, "siglip").weights_path))
-    if encoder.digest != made_by.digest:
+    checkpoint = Checkpoint(_completed(request, made_by, "siglip").weights_path)
+    if checkpoint.digest != made_by.digest:
         raise StyleDiffError(
             f"The vectors are from {made_by.key}, not from this model. Give theirs as {option('model')}."
         )
-    return encoder
+    return checkpoint
 
 
 def _completed(request: EncoderSpec, like: EncoderSpec | None, family: Family) -> EncoderSpec:
@@ -68,8 +80,8 @@ def _completed(request: EncoderSpec, like: EncoderSpec | None, family: Family) -
 
 
 def _siglip(spec: EncoderSpec) -> SiglipEncoder:
-    half = spec.precision == "float16" if spec.precision else bool(find_spec("transformers") and gpu())
-    return SiglipEncoder(Checkpoint(spec.weights_path), spec.detail or "fast", half)
+    precision = spec.precision or ("float16" if find_spec("transformers") and gpu() else "int8r")
+    return SiglipEncoder(Checkpoint(spec.weights_path), spec.detail or "fast", precision)
 
 
 def _restyle(spec: EncoderSpec) -> RestyleEncoder:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from numpy.typing import NDArray
 from PIL import Image
 
 from stylediff.base.arrays import Floats
@@ -26,6 +27,24 @@ class Encoder(Protocol):
 
     def run(self, prepared: Sequence[Any]) -> Floats:
         """One float32 row per image. Called from many threads; loads the model when first needed."""
+
+
+class WindowEncoder(Protocol):
+    """Gives vectors of small parts of an image, in the same space as the text encoder's."""
+
+    @property
+    def key(self) -> str:
+        """Only windows with equal keys can be compared."""
+
+    @property
+    def side(self) -> int:
+        """Images are seen as squares of this many pixels a side."""
+
+    def windows(self, image: Image.Image) -> NDArray[Any]:
+        """An RGB image's `window_record`, from encoders/windows.py. Called from many threads.
+
+        Its `boxes` are left, top, right and bottom, as fractions of the image. `window_vectors` gives its vectors.
+        """
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.probe import probe_pictures
 from stylediff.encoders.protocol import Calibration
 from stylediff.encoders.runtime import cached_session
-from stylediff.encoders.spec import Detail, EncoderSpec
+from stylediff.encoders.spec import Detail, EncoderSpec, Precision
 
 # The share of the trained side length at which each level sees an image.
 DETAILS = {"fast": 5 / 7, "full": 1.0}
@@ -35,20 +35,20 @@ CALIBRATION = Calibration(
 
 
 class SiglipEncoder:
-    """In 8-bit integers on the CPU, or with `half` in float16 on a GPU. Their vectors have different keys."""
+    """In 8-bit integers on the CPU, or in float16 on a GPU. Each precision's vectors have their own key."""
 
-    def __init__(self, checkpoint: Checkpoint, detail: Detail = "fast", half: bool = False) -> None:
+    def __init__(self, checkpoint: Checkpoint, detail: Detail = "fast", precision: Precision = "int8r") -> None:
         tower = checkpoint.tower("vision")
         self._checkpoint = checkpoint
         self._grid = round(tower.image_size // tower.patch_size * DETAILS[detail])
         self._side = self._grid * tower.patch_size
-        self._half, self.batch_size = half, 32 if half else 1
+        self._precision, self.batch_size = precision, 32 if precision == "float16" else 1
         self._network: Callable[[NDArray[np.uint8]], Floats] | None = None
         self._probe: Floats | None = None
         self._loading, self._probing = threading.Lock(), threading.Lock()
         self.decode_size = 2 * self._side
         folder = str(checkpoint.folder.absolute()) if checkpoint.folder else None
-        self.spec = EncoderSpec("siglip", folder, checkpoint.digest, detail, self._side, "float16" if half else "int8")
+        self.spec = EncoderSpec("siglip", folder, checkpoint.digest, detail, self._side, precision)
 
     def prepare(self, image: Image.Image) -> NDArray[np.uint8]:
         return np.asarray(image.resize((self._side, self._side), Image.Resampling.BICUBIC))
@@ -69,14 +69,19 @@ class SiglipEncoder:
         return unit_rows(self._network(np.stack(prepared)))
 
     def _load(self) -> Callable[[NDArray[np.uint8]], Floats]:
-        if self._half:
+        if self._precision == "float16":
             require_extra("Matching vectors that a GPU made", "torch", "transformers")
             from stylediff.encoders.siglip_torch import TorchSiglip
 
             return TorchSiglip(self._checkpoint, self._grid, best_device())
         # Threads each take an image of their own: faster than sharing one, and the result cannot vary with them.
-        session = _session(self._checkpoint, self.spec.key, self._grid, threads=1)
+        session = cached_session(self.spec.key, self._converted, threads=1)
         return lambda batch: np.vstack([session.run(None, {"pixels": pixels})[0] for pixels in batch])
+
+    def _converted(self) -> object:
+        from stylediff.encoders.conversion import checked_vision_graph
+
+        return checked_vision_graph(self._checkpoint, self._grid, self._precision)
 
 
 @dataclass(frozen=True)
@@ -95,23 +100,15 @@ class SiglipTextEncoder:
         tokenizer = Tokenizer.from_file(str(self.checkpoint.file("tokenizer.json")))
         # The core installs version 1, which must be compiled. transformers still holds the torch extra below that.
         reader: Any = getattr(tokenizer, "compile", lambda: tokenizer)()
-        # Each text ends in the token that is also its padding.
-        encoded = (list(reader.encode(text).ids) for text in texts)
+        # Each text ends in its padding token. SigLIP 2 learned from lower case, but its tokenizer does not see to that.
+        encoded = (list(reader.encode(text.lower()).ids) for text in texts)
         tokens = np.array([(ids[: length - 1] + ids[-1:] * length)[:length] for ids in encoded], np.int64)
-        session = _session(self.checkpoint, f"siglip-{self.checkpoint.digest}-text", grid=None, threads=0)
+        session = cached_session(f"siglip-{self.checkpoint.digest}-text", self._converted, threads=0)
         batches = blocks(len(tokens), 8)
         batches_run = with_progress(batches, len(batches), "Reading phrases", "batches")
         return unit_rows(np.vstack([session.run(None, {"tokens": tokens[rows]})[0] for rows in batches_run]))
 
+    def _converted(self) -> object:
+        from stylediff.encoders.siglip_graph import text_graph
 
-def _session(checkpoint: Checkpoint, name: str, grid: int | None, threads: int) -> Any:
-    """The vision tower on `grid` patches a side, or with no grid the text tower."""
-
-    def build() -> object:
-        from stylediff.encoders.siglip_graph import text_graph, vision_graph
-
-        part = "vision" if grid else "text"
-        weights, tower = partial(checkpoint.tensor, part), checkpoint.tower(part)
-        return vision_graph(weights, tower, grid) if grid else text_graph(weights, tower)
-
-    return cached_session(name, build, threads)
+        return text_graph(partial(self.checkpoint.tensor, "text"), self.checkpoint.tower("text"))

@@ -10,7 +10,8 @@ from stylediff.base.files import PathLike
 
 Family = Literal["siglip", "inception", "dinov2", "hf", "stylegan"]
 Detail = Literal["fast", "full"]
-Precision = Literal["int8", "float16", "float32"]
+# Plain int8 is the conversion that made earlier files. It now runs only to put fresh images beside those.
+Precision = Literal["int8r", "int8", "float16", "float32"]
 Layer = Literal[64, 192, 768, 2048]
 Resize = Literal["pytorch-fid", "torch-fidelity", "clean-fid"]
 Size = Literal["small", "base", "large", "giant"]
