@@ -49,8 +49,8 @@ def least_separation(pools, right):
 
 
 if __name__ == "__main__":
-    options, rng = arguments(__doc__, detail="fast"), np.random.default_rng(0)
-    sets = (load(folder, detail=options.detail) for folder in options.folders)
+    options, rng = arguments(__doc__, detail="fast", model=""), np.random.default_rng(0)
+    sets = (load(folder, detail=options.detail, model=options.model or None) for folder in options.folders)
     measured = [each for images in sets for each in measure(images.take(range(0, len(images), 2)), rng)]
     levels, pools = np.array([each for each, _ in measured]), np.concatenate([each for _, each in measured])
     present = np.quantile(levels[levels[:, 0] > CLEAR, 1:], 0.02, axis=0)

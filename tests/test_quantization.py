@@ -10,14 +10,16 @@ from safetensors.numpy import load_file, save_file
 
 import stylediff
 from stylediff.data.readers import read_table
+from stylediff.embedding.load import embed_opened
 from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.encoders import quantization
 from stylediff.encoders.checkpoint import Checkpoint
-from stylediff.encoders.choose import load_encoder
+from stylediff.encoders.choose import load_encoder, text_encoder
 from stylediff.encoders.onnx_graph import Graph
 from stylediff.encoders.quantization import int8_linear, int8_linear_by_token, rotated
 from stylediff.encoders.runtime import open_session
 from stylediff.encoders.siglip import SiglipEncoder
+from stylediff.encoders.siglip2 import SIGLIP2_CALIBRATION, SIGLIP2_ID
 from stylediff.encoders.spec import EncoderSpec
 from stylediff.scenes import render, sample_scenes
 
@@ -74,9 +76,22 @@ def test_fresh_images_follow_the_conversion_of_stored_vectors(few, tiny_model):
     [earlier] = embed_tables([read_table(few)], SiglipEncoder(Checkpoint(tiny_model), "fast", "int8"), EmbedOptions())
     usual = stylediff.embed(few)
     assert usual.encoder == replace(earlier.encoder, precision="int8r") and usual.encoder.key != earlier.encoder.key
-    assert np.array_equal(stylediff.compare(earlier, few).b.vectors, earlier.vectors)
+    _, fresh = embed_opened([earlier, read_table(few)], EncoderSpec(), EmbedOptions())
+    assert np.array_equal(fresh.vectors, earlier.vectors)
     with pytest.raises(stylediff.StyleDiffError, match="was made by the encoder"):
         stylediff.compare(earlier, usual)
+
+
+@pytest.mark.real_model
+@pytest.mark.heavy
+def test_siglip_2_is_found_by_name_and_reads_another_language():
+    request = EncoderSpec(weights=SIGLIP2_ID)
+    encoder = load_encoder(request)
+    text = text_encoder(request, encoder.spec)
+    pictures = [encoder.prepare(render(sample_scenes(1, 0, night=night)[0])) for night in (0, 1)]
+    matches = encoder.run(pictures) @ text.encode(["Eine Straße am Tag", "Eine Straße bei Nacht"]).T
+    assert np.trace(matches) > np.trace(matches[::-1])
+    assert text.calibration == SIGLIP2_CALIBRATION
 
 
 @pytest.mark.real_model

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from stylediff.base.arrays import unit_rows
+from stylediff.encoders import siglip_windows
 from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.runtime import open_session
 from stylediff.encoders.siglip_graph import window_graph
@@ -55,10 +56,11 @@ def test_equal_windows_are_packed_as_they_are():
 
 
 @pytest.mark.parametrize(("x", "y"), [(0.8, 0.2), (0.15, 0.65)])
-def test_the_window_that_is_new_lies_on_what_was_added(tiny_model, x, y):
+def test_the_window_that_changes_most_lies_on_what_was_added(tiny_model, monkeypatch, x, y):
+    monkeypatch.setattr(siglip_windows, "most_distinct", lambda vectors, count: np.arange(len(vectors)))
     encoder, frame = SiglipWindowEncoder(Checkpoint(tiny_model)), Image.new("RGB", (320, 180), "grey")
     before = window_vectors(encoder.windows(frame))
     ImageDraw.Draw(frame).rectangle([320 * x - 24, 180 * y - 14, 320 * x + 24, 180 * y + 14], "magenta")
     after = encoder.windows(frame)
-    left, top, right, bottom = after["boxes"][(window_vectors(after) @ before.T).max(axis=1).argmin()]
+    left, top, right, bottom = after["boxes"][np.linalg.norm(window_vectors(after) - before, axis=1).argmax()]
     assert left < x < right and top < y < bottom

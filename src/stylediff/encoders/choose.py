@@ -18,6 +18,7 @@ from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.protocol import Encoder, TextEncoder, WindowEncoder
 from stylediff.encoders.restyle import RestyleEncoder, model_file
 from stylediff.encoders.siglip import SiglipEncoder, SiglipTextEncoder
+from stylediff.encoders.siglip2 import SIGLIP2_ID, siglip2_folder
 from stylediff.encoders.siglip_windows import SiglipWindowEncoder
 from stylediff.encoders.spec import NAMED_BY_WEIGHTS, EncoderSpec, Family
 
@@ -60,7 +61,7 @@ def window_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> WindowE
 def _checkpoint_behind(request: EncoderSpec, made_by: EncoderSpec | None) -> Checkpoint | None:
     if made_by is None or made_by.family != "siglip":
         return None
-    checkpoint = Checkpoint(_completed(request, made_by, "siglip").weights_path)
+    checkpoint = _checkpoint(_completed(request, made_by, "siglip"))
     if checkpoint.digest != made_by.digest:
         raise StyleDiffError(
             f"The vectors are from {made_by.key}, not from this model. Give theirs as {option('model')}."
@@ -79,9 +80,13 @@ def _completed(request: EncoderSpec, like: EncoderSpec | None, family: Family) -
     return request.filled_from(known)
 
 
+def _checkpoint(spec: EncoderSpec) -> Checkpoint:
+    return Checkpoint(siglip2_folder() if spec.weights_path == Path(SIGLIP2_ID) else spec.weights_path)
+
+
 def _siglip(spec: EncoderSpec) -> SiglipEncoder:
     precision = spec.precision or ("float16" if find_spec("transformers") and gpu() else "int8r")
-    return SiglipEncoder(Checkpoint(spec.weights_path), spec.detail or "fast", precision)
+    return SiglipEncoder(_checkpoint(spec), spec.detail or "fast", precision)
 
 
 def _restyle(spec: EncoderSpec) -> RestyleEncoder:

@@ -14,7 +14,8 @@ from stylediff.encoders.runtime import open_session
 from stylediff.encoders.siglip_graph import vision_graph
 from stylediff.encoders.spec import Precision
 
-LEAST_COSINE = 0.95
+# SigLIP and SigLIP 2 reach 0.998. In plain int8 they reach 0.98 and 0.92, and the second is ruined on photos.
+_LEAST_COSINE, _LEAST_IN_PLAIN_INT8 = 0.99, 0.95
 
 
 def checked_vision_graph(checkpoint: Checkpoint, grid: int, precision: Precision) -> onnx.ModelProto:
@@ -28,13 +29,11 @@ def checked_vision_graph(checkpoint: Checkpoint, grid: int, precision: Precision
     exact = vectors(build("float32").SerializeToString())
     graph = build(precision)
     cosine = float((exact * vectors(graph.SerializeToString())).sum(axis=1).mean())
-    if not cosine >= LEAST_COSINE:
-        remedy = (
-            "Embed both sets again from their images."
-            if precision == "int8"
-            else f"Use {option('space', 'hf:FOLDER')}, which runs a model in float32."
-        )
+    least, remedy = _LEAST_COSINE, f"Use {option('space', 'hf:FOLDER')}, which runs a model in float32."
+    if precision == "int8":
+        least, remedy = _LEAST_IN_PLAIN_INT8, "Embed both sets again from their images."
+    if not cosine >= least:
         raise StyleDiffError(
-            f"In 8-bit integers, this model's vectors are too far from its own (cosine {cosine:.2f}). {remedy}"
+            f"In 8-bit integers, this model's vectors are too far from its own (cosine {cosine:.3f}). {remedy}"
         )
     return graph

@@ -18,6 +18,7 @@ from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.probe import probe_pictures
 from stylediff.encoders.protocol import Calibration
 from stylediff.encoders.runtime import cached_session
+from stylediff.encoders.siglip2 import SIGLIP2_CALIBRATION, SIGLIP2_DIGEST
 from stylediff.encoders.spec import Detail, EncoderSpec, Precision
 
 # The share of the trained side length at which each level sees an image.
@@ -87,11 +88,14 @@ class SiglipEncoder:
 @dataclass(frozen=True)
 class SiglipTextEncoder:
     checkpoint: Checkpoint
-    calibration: Calibration = CALIBRATION
 
     @property
     def digest(self) -> str:
         return self.checkpoint.digest
+
+    @property
+    def calibration(self) -> Calibration:
+        return SIGLIP2_CALIBRATION if self.digest == SIGLIP2_DIGEST else CALIBRATION
 
     def encode(self, texts: Sequence[str]) -> Floats:
         from tokenizers import Tokenizer
