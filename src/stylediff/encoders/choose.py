@@ -49,13 +49,13 @@ def style_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> RestyleE
 def text_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> TextEncoder | None:
     """The encoder that can put phrases beside these vectors, if there is one."""
     checkpoint = _checkpoint_behind(request, made_by)
-    return checkpoint and SiglipTextEncoder(checkpoint)
+    return SiglipTextEncoder(checkpoint) if checkpoint else None
 
 
 def window_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> WindowEncoder | None:
     """The encoder that can put parts of images beside these vectors, if there is one."""
     checkpoint = _checkpoint_behind(request, made_by)
-    return checkpoint and SiglipWindowEncoder(checkpoint)
+    return SiglipWindowEncoder(checkpoint) if checkpoint else None
 
 
 def _checkpoint_behind(request: EncoderSpec, made_by: EncoderSpec | None) -> Checkpoint | None:
