@@ -88,7 +88,7 @@ def test_siglip_2_is_found_by_name_and_reads_another_language():
     request = EncoderSpec(weights=SIGLIP2_ID)
     encoder = load_encoder(request)
     text = text_encoder(request, encoder.spec)
-    pictures = [encoder.prepare(render(sample_scenes(1, 0, night=night)[0])) for night in (0, 1)]
+    pictures = [encoder.prepare(render(sample_scenes(1, 0, night=night, dusk=0)[0])) for night in (0, 1)]
     matches = encoder.run(pictures) @ text.encode(["Eine Straße am Tag", "Eine Straße bei Nacht"]).T
     assert np.trace(matches) > np.trace(matches[::-1])
     assert text.calibration == SIGLIP2_CALIBRATION
