@@ -11,6 +11,10 @@ import pytest
 from conftest import write_scenes
 
 import stylediff
+from stylediff.data.readers import read_table
+from stylediff.embedding.load import embed_opened
+from stylediff.embedding.run import EmbedOptions
+from stylediff.encoders.spec import EncoderSpec
 
 RELEASED = Path(__file__).parent / "released"
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="needs the torch extra")
@@ -46,7 +50,8 @@ def test_a_vector_file(scenes, night):
     assert [(entry.path, entry.reason) for entry in stored.skipped] == [("/data/scenes/empty.png", "empty file")]
     assert stored.columns["camera"].cells.tolist() == ["0", "1", "2"] * 10
     assert stored.properties["width"].tolist() == [128] * 30
-    assert (stored.vectors * fresh.vectors).sum(axis=1).min() > 0.999
+    _, matched = embed_opened([stored, read_table(scenes)], EncoderSpec(), EmbedOptions())
+    assert (stored.vectors * matched.vectors).sum(axis=1).min() > 0.999
     assert stylediff.compare(RELEASED / "vectors.npz", night).verdict == "differs"
 
 

@@ -10,7 +10,10 @@ from PIL import Image
 import stylediff
 from stylediff import StyleDiffError
 from stylediff.embedding import sample
+from stylediff.stats.herding import herd
+from stylediff.tasks.select import auto
 from stylediff.tasks.select.cover import METHODS
+from stylediff.tasks.select.pool import priority_sample
 
 
 def with_gaps(seed=0, count=1000):
@@ -97,6 +100,97 @@ def test_with_no_difference_it_says_so_and_follows_its_estimate():
     assert result.verdict == "same"
     assert "No significant difference" in result.notes[0]
     assert real[result.indices, 2].mean() > 1
+
+
+def test_the_first_picks_are_those_of_a_smaller_budget():
+    dev, real, _ = with_gaps(count=300)
+    assert stylediff.select(dev, real, 40).indices[:15] == stylediff.select(dev, real, 15).indices
+
+
+def test_a_gap_of_style_is_covered_kind_by_kind():
+    rng = np.random.default_rng(0)
+    centres, kinds = rng.normal(0, 1.5, (10, 30)), rng.integers(10, size=(2, 400))
+    dev, real = centres[kinds] + rng.normal(size=(2, 400, 30))
+    result = stylediff.select(dev, real + rng.normal(0, 2, 30), 12)
+    assert len(set(kinds[1, result.indices])) == 10
+    covered = result.coverage
+    assert (covered.k[0], covered.k[-1], covered.picks[0], covered.random[0]) == (0, 12, 0, 0)
+    assert covered.picks[-1] > 1.5 * covered.random[-1]
+
+
+def test_a_uniform_clip_gets_its_part():
+    rng = np.random.default_rng(0)
+    walks = [(130, 0.02), (100, 0.1), (50, 0.1), (20, 0.05), (200, 0.1)]
+    *clips, dev = (rng.normal(size=40) + rng.normal(0, step, (frames, 40)).cumsum(axis=0) for frames, step in walks)
+    result = stylediff.select(dev, np.vstack(clips), 40)
+    sizes = np.array(list(map(len, clips)))
+    assert (np.bincount(np.repeat(range(4), sizes)[result.indices]) >= 40 * sizes / sizes.sum() / 2).all()
+    assert not any("near-duplicates" in note for note in result.notes)
+
+
+def test_darkness_that_the_encoder_misses_is_served(day):
+    images = stylediff.embed(day)
+    dev, real = images.take(range(60)), images.take(range(60, 120))
+    real.properties["brightness"][:25] /= 8
+    result = stylediff.select(dev, real, 10)
+    assert sum(index < 25 for index in result.indices) >= 7
+    assert result.gaps[0].finding.kind == "file"
+
+
+def test_a_later_round_goes_on_from_the_earlier_ones(tmp_path):
+    dev, real, kinds = with_gaps(count=400)
+    first = stylediff.select(dev, real, 20, finding="axis 3", out=tmp_path)
+    for picked in first, [tmp_path / "selection.csv"], real[first.indices]:
+        second = stylediff.select(dev, real, 20, picked=picked)
+        assert set(kinds[second.indices]) == {1, 2}
+        assert len(second.dev) == 400
+    with pytest.raises(StyleDiffError, match="only 380 real images are not picked yet"):
+        stylediff.select(dev, real, 390, picked=first)
+
+
+def test_rounds_of_files(day, night, tmp_path):
+    first = stylediff.select(day, night, 6, out=tmp_path)
+    for real, picked in (night, tmp_path / "selection.csv"), (stylediff.embed(night), first.paths):
+        assert set(stylediff.select(day, real, 6, picked=picked).paths).isdisjoint(first.paths)
+
+
+def test_weights_favour_images_and_zero_rules_them_out(day, few, tmp_path):
+    dev, real, kinds = with_gaps(count=400)
+    weights = np.where(kinds == 1, 0, np.where(kinds == 3, 10, 1))
+    picked = Counter(kinds[stylediff.select(dev, real, 20, weight_by=weights).indices])
+    assert picked[1] == 0 and picked[3] > picked[2]
+    with pytest.raises(StyleDiffError, match="0 or more"):
+        stylediff.select(dev, real, 20, weight_by=weights - 1)
+    paths = sorted(few.iterdir())
+    rows = (f"{path},{loss}" for path, loss in zip([few / "gone.png", *paths], [9, 0, 0, 5, 0], strict=True))
+    (tmp_path / "real.csv").write_text("\n".join(["file,Loss", *rows]))
+    dev = stylediff.embed(day).take(range(60, 120))
+    assert stylediff.select(dev, tmp_path / "real.csv", 1, weight_by="Loss").paths == [str(paths[2])]
+
+
+def test_a_large_set_is_served_in_stages(monkeypatch):
+    monkeypatch.setattr(auto, "POOL_SIZE", 200)
+    dev, real, kinds = with_gaps()
+    picked = kinds[list(set(stylediff.select(dev, real, 70).indices))]
+    assert len(picked) == 70
+    assert np.bincount(picked)[1:] == pytest.approx([40, 20, 10], abs=7)
+
+
+def test_herding_is_the_plain_greedy_choice():
+    rng = np.random.default_rng(0)
+    kernel, covered, mass = rng.random((60, 40), np.float32), rng.random(60) / 2, rng.random(60)
+    order = herd(kernel, covered, mass, lambda _: np.ones(40))
+    for _ in range(8):
+        best = (mass @ np.maximum(kernel, covered[:, None])).argmax()
+        assert next(order) == best
+        covered = np.maximum(covered, kernel[:, best])
+
+
+def test_a_priority_sample_estimates_counts_without_bias():
+    rng, priorities = np.random.default_rng(0), np.repeat([0, 1, 5, 500], [100, 700, 195, 5])
+    draws = (priority_sample(priorities, 100, rng) for _ in range(300))
+    counts = np.mean([np.bincount(priorities[rows], mass, 501)[[0, 1, 5, 500]] for rows, mass in draws], axis=0)
+    assert counts == pytest.approx([0, 700, 195, 5], rel=0.03)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -33,7 +33,7 @@ def monitor(
         str | None, Option("PERIOD", "Cut the source by hour, day, week, month, or a length such as 30s or 10min.")
     ] = None,
     baseline: Annotated[
-        int | None, Option("N", "The first N batches are ordinary. Default with --every: 7, 4 weeks or 3 months.")
+        int | None, Option("N", "The first N batches are ordinary. When cutting by time: 7 days, 4 weeks or 3 months.")
     ] = None,
     ignore: Annotated[
         str | Sequence[str], Option("NAME", "Raise no alarm for this known change. Repeatable.", repeatable=True)

@@ -50,7 +50,7 @@ SOURCES = (
 
 SpaceName = Annotated[str | None, Option("S", "'words' (the default), 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")]
 DetailName = Annotated[str | None, Option("D", "'fast' (160 px, the default) or 'full' (224 px, half as quick).")]
-SiglipWeights = Annotated[PathLike | None, Option("DIR", "A folder with the SigLIP model, instead of the Hub's copy.")]
+SiglipWeights = Annotated[PathLike | None, Option("DIR", "A folder with a SigLIP model, or SigLIP 2's Hub id.")]
 Pca = Annotated[bool, switch("Use the principal components as axes.")]
 Normalize = Annotated[bool, switch("Do not divide an axis's distance by its variance.")]
 Grouping = Annotated[

@@ -8,6 +8,7 @@ from stylediff.api.options import (
     SOURCES,
     Argument,
     DetailName,
+    FrameRate,
     Grouping,
     Normalize,
     Option,
@@ -50,6 +51,7 @@ def select(
     normalize: Normalize = True,
     group_by: Grouping = None,
     sample: SampleSize = None,
+    fps: FrameRate = None,
     copy_to: Annotated[PathLike | None, Option("DIR", "Copy the picks here. Overwrites nothing.")] = None,
     out: Annotated[PathLike | None, Option("DIR", "Write a report, JSON and CSV here.")] = None,
     detail: DetailName = None,
@@ -70,12 +72,13 @@ def select(
     from stylediff.features.terms import checked_phrases
     from stylediff.grouping.groups import check_grouping
     from stylediff.report import saving
+    from stylediff.tasks.select.copy import warn_if_stale
     from stylediff.tasks.select.cover import Request, cover
     from stylediff.tasks.select.rounds import open_rounds
     from stylediff.tasks.select.weights import read_weights
 
     phrases = checked_phrases([finding] if finding else [])
-    opened = [open_source(dev, "the development set"), open_source(real, "the real set")]
+    opened = [open_source(dev, "the development set", fps), open_source(real, "the real set", fps)]
     request = Request(k, method, finding, normalize, group_by, read_weights(table_of(opened[1]), weight_by))
     rounds = open_rounds(picked, opened[1])
     request.check(*expected_shape(opened, sample))
@@ -90,4 +93,6 @@ def select(
     result = Selection(**vars(cover(have, wanted, earlier, space_of(have, wanted, spec, pca, phrases), request)))
     if copy_to is not None:
         result.copy_to(copy_to)
+    else:
+        warn_if_stale(result.real.table.take([pick.row for pick in result.picks]))
     return result.saved_in(out)

@@ -75,7 +75,7 @@ def _decode(content: Content, at_least: int | None) -> Decoded:
             with _decoding_large if len(content) > _LARGE else nullcontext():
                 picture, levels = wide.read_tiff(content) if is_tiff else wide.read_jpeg_xl(content)
             return _upright(Decoded.of(to_srgb(picture), "TIFF" if is_tiff else "JPEG XL", levels), picture)
-    image = _open(content) if isinstance(content, bytes) else content
+    image = open_image(content) if isinstance(content, bytes) else content
     assert isinstance(image, Image.Image)
     require_size(*(size := image.size))
     if at_least and image is not content:
@@ -136,7 +136,7 @@ def _readers() -> list[Any]:
     return [*known, (HeifImageFile, is_supported)]
 
 
-def _open(content: bytes) -> Image.Image:
+def open_image(content: bytes) -> Image.Image:
     """By the content, whatever the file is called. Not `Image.open`, which applies Pillow's pixel limit."""
     for read, accepts in _readers():
         if accepts(content[:16]) is True:

@@ -18,7 +18,7 @@ PATIENT = "patient"
 
 ColumnKind = Literal["number", "time", "text"]
 
-_MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"})
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"})
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIME_COLUMNS = ("time", "timestamp")
 
@@ -153,7 +153,7 @@ class Table:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    return cell.lower() in MISSING
 
 
 def _number(cell: str) -> float:

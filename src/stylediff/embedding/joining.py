@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stylediff.data.items import Column, Table
+from stylediff.data.items import Column
 from stylediff.embedding.embedded import Embedding
 
 
@@ -15,13 +15,14 @@ def joined(parts: Sequence[Embedding]) -> Embedding:
     items = None if first.table.items is None else [item for table in tables for item in table.items or ()]
     blanks = [""] * sum(map(len, parts[1:]))
     columns = {
-        name: Column.of([*column.cells.tolist(), *blanks], column.kind) for name, column in first.columns.items()
+        name: replace(Column.of([*column.cells.tolist(), *blanks], column.kind), intrinsic=column.intrinsic)
+        for name, column in first.columns.items()
     }
     positions = np.concatenate([first.indices, first.indices.max() + 1 + np.arange(len(blanks))])
     measured = [part.properties for part in parts if part.properties is not None]
     return replace(
         first,
-        table=Table(first.name, items, positions, columns),
+        table=replace(first.table, items=items, positions=positions, columns=columns),
         vectors=np.concatenate([part.vectors for part in parts]),
         properties=np.concatenate(measured) if len(measured) == len(parts) else None,
         skipped=tuple(each for part in parts for each in part.skipped),

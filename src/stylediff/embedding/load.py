@@ -112,5 +112,5 @@ def _require_one_encoder(stored: list[Embedding], wanted: str | None, beside_ima
             raise StyleDiffError(
                 f"{embedding.name} was made by the encoder {embedding.encoder.key}, but this run uses {wanted}. "
                 f"Embed both sets with the same {option('space')}, {option('detail')} and {option('model')}, on "
-                "the same kind of device."
+                "the same kind of device and with one version of stylediff."
             )

@@ -104,15 +104,6 @@ def load_quietly(kind: str, folder: Path, **options: Any) -> Any:
         (hub.disable_progress_bars if no_hub_bars else hub.enable_progress_bars)()
 
 
-def quiet_transformers() -> Any:
-    import transformers
-
-    logs: Any = transformers.logging
-    logs.set_verbosity_error()
-    logs.disable_progress_bar()
-    return transformers
-
-
 def _pooled(model: Any, inputs: dict[str, Any]) -> Any:
     output = getattr(model, "get_image_features", model)(**inputs)
     pooled = getattr(output, "pooler_output", None)

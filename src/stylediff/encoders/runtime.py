@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from stylediff.base.store import cached_file
+from stylediff.base.threads import usable_cores
 
 
 def open_session(graph: str | bytes, threads: int) -> Any:
@@ -11,7 +12,7 @@ def open_session(graph: str | bytes, threads: int) -> Any:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = threads or usable_cores()
     # On Arm with SME, KleidiAI scales 8-bit activations by row instead of by tensor, which shifts every vector.
     options.add_session_config_entry("mlas.disable_kleidiai", "1")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

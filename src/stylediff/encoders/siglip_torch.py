@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from stylediff.base.arrays import Floats
 from stylediff.base.torch_extra import exact_inference
 from stylediff.encoders.checkpoint import Checkpoint
-from stylediff.encoders.hub import quiet_transformers
+from stylediff.encoders.hub import load_quietly
 from stylediff.encoders.siglip_graph import token_layout
 
 
@@ -17,9 +17,7 @@ class TorchSiglip:
     def __init__(self, checkpoint: Checkpoint, grid: int, device: str) -> None:
         checkpoint.file("config.json")
         folder = checkpoint.file("model.safetensors").parent
-        model = quiet_transformers().SiglipVisionModel.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float16
-        )
+        model = load_quietly("SiglipVisionModel", folder, use_safetensors=True, dtype=torch.float16)
         self._tower: Any = getattr(model, "vision_model", model).eval().to(device)
         cells, positions = token_layout(checkpoint.tensor("vision", "embeddings.position_embedding.weight"), grid)
         self._cells, self._positions = torch.tensor(cells, device=device), torch.tensor(positions).half().to(device)

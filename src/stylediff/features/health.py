@@ -38,10 +38,10 @@ def faults(sample: Sample, copies: Copies, are_frames: bool) -> list[Fault]:
             searched = sample.in_b == side
             links = np.stack([pictures[sample.rows[searched]], len(keys) + copies.frozen_groups[searched]])
             pictures = linked_groups(len(keys) + len(sample), links)[pictures]
-        repeats.append(_is_repeat(pictures) & ~blank)
+        repeats.append(is_repeat(pictures) & ~blank)
         # A larger set repeats itself more by chance alone.
         some = random_rows(len(keys), fewest)
-        like_sized.append((int((_is_repeat(pictures[some]) & ~blank[some]).sum()), fewest))
+        like_sized.append((int((is_repeat(pictures[some]) & ~blank[some]).sum()), fewest))
 
     lost = [sum(entry.unreadable for entry in side.skipped) for side in sample.whole]
     unreadable = tuple(
@@ -54,7 +54,7 @@ def faults(sample: Sample, copies: Copies, are_frames: bool) -> list[Fault]:
     ]
 
 
-def _is_repeat(pictures: Indices) -> Mask:
+def is_repeat(pictures: Indices) -> Mask:
     repeat = np.ones(len(pictures), bool)
     repeat[np.unique(pictures, return_index=True)[1]] = False
     return repeat

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import takewhile
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask
 from stylediff.base.errors import StyleDiffError
-from stylediff.data.items import _MISSING, Column, Table
+from stylediff.data.items import MISSING, Column, Table
+from stylediff.grouping.subjects import shared_depth
 
 
 def words_of(name: str) -> list[str]:
@@ -40,7 +40,7 @@ class Variable:
     @classmethod
     def of(cls, name: str, cells: Sequence[str]) -> "Variable":
         spellings, rows = np.unique(np.asarray(cells, np.str_), return_inverse=True)
-        distinct = ["" if cell.lower() in _MISSING else cell for cell in spellings.tolist()]
+        distinct = ["" if cell.lower() in MISSING else cell for cell in spellings.tolist()]
         column = Column.of(distinct)
         if column.kind == "text" and any(map(_DECIMAL_COMMA.fullmatch, distinct)):
             column = Column.of([cell.replace(",", ".") for cell in distinct])
@@ -125,12 +125,6 @@ def variable_of(tables: Sequence[Table], name: str, outermost: bool = False) -> 
     cells = (table.columns[name].cells if name in table.columns else _folders(table, outermost) for table in tables)
     pooled = [cell for part in cells for cell in list(part)]
     return Variable(name, np.array(pooled, np.str_)) if name == FOLDER else Variable.of(name, pooled)
-
-
-def shared_depth(paths: Sequence[Sequence[str]]) -> int:
-    """How many of their first folders these paths have in common."""
-    levels = zip(min(paths, key=tuple), max(paths, key=tuple), strict=False)
-    return len(list(takewhile(lambda names: names[0] == names[1], levels)))
 
 
 def _folders(table: Table, outermost: bool) -> list[str]:

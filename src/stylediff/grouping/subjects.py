@@ -1,7 +1,7 @@
 """Folders and columns that stand for subjects, such as patients, and not for classes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal
 
@@ -72,11 +72,16 @@ def series_of(path: str) -> tuple[str, float]:
     return path.replace(os.sep, "/").rpartition("/")[0], 0
 
 
+def shared_depth(paths: Sequence[Sequence[str]]) -> int:
+    """How many of their first folders these paths have in common."""
+    levels = zip(min(paths, key=tuple), max(paths, key=tuple), strict=False)
+    return len(list(takewhile(lambda names: names[0] == names[1], levels)))
+
+
 def _folders(table: Table) -> list[list[str]]:
     if table.items is None:
         return [[]] * len(table)
     folders = [series_of(item.file or "")[0] for item in table.items]
     parts = {folder: folder.split("/") for folder in set(folders)}
-    levels = zip(min(parts.values()), max(parts.values()), strict=False)
-    top = len(list(takewhile(lambda names: names[0] == names[1], levels)))
+    top = shared_depth(list(parts.values()))
     return [parts[folder][top:] for folder in folders]

@@ -7,9 +7,9 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from stylediff.data.storage import absolute
-from stylediff.embedding.embedded import CountedSet
+from stylediff.embedding.embedded import CountedSet, Embedding
 from stylediff.report import sentences
-from stylediff.tasks.compare.results import Diff, Finding
+from stylediff.tasks.compare.results import Diff, Finding, ImageSet
 from stylediff.tasks.select.results import Cover
 
 HEADER = {"generator": "stylediff", "schema": 2}
@@ -79,7 +79,8 @@ def picks_table(cover: Cover, absolute_paths: bool = False) -> str:
 
 def set_data(side: CountedSet) -> dict[str, Any]:
     sizes = {"images": len(side) or None, "sampled_from": side.sampled_from}
-    return {"source": side.name, **sizes, "skipped": list(map(asdict, side.skipped))}
+    set_aside = dict(side.table.set_aside) if isinstance(side, ImageSet | Embedding) else {}
+    return {"source": side.name, **sizes, "skipped": list(map(asdict, side.skipped)), "set_aside": set_aside}
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from stylediff.base.arrays import Floats, Indices, Mask
 from stylediff.data.properties import is_blank
 from stylediff.embedding.embedded import Embedding
 from stylediff.features.file_properties import ENCODING_PROPERTIES, PIXEL_PROPERTIES
-from stylediff.features.health import _is_repeat
+from stylediff.features.health import is_repeat
 from stylediff.stats.duplicates import row_keys
 
 if TYPE_CHECKING:
@@ -59,4 +59,4 @@ def blank_and_repeated(images: Embedding) -> tuple[Mask, Mask]:
     """A repeat is identical to an earlier image of its batch: a quiet scene is not a frozen one."""
     blank = np.zeros(len(images), bool) if images.properties is None else is_blank(images.properties)
     keys: Indices = row_keys(images.vectors)
-    return blank, _is_repeat(keys) & ~blank
+    return blank, is_repeat(keys) & ~blank

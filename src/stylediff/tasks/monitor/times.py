@@ -12,7 +12,7 @@ from stylediff.base.arrays import Floats, Indices
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
 from stylediff.base.threads import threaded_map
-from stylediff.data.decode import _open
+from stylediff.data.decode import open_image
 from stylediff.data.items import Table
 from stylediff.data.storage import read_file
 
@@ -120,7 +120,7 @@ def _time_in_exif(file: str) -> float | None:
     """The camera's own clock, so that a day is the day where the picture was taken."""
     with suppress(Exception):  # Embedding says why a file cannot be read.
         # Not the method of a PNG, which would decode it.
-        exif = Image.Image.getexif(_open(read_file(file)))
+        exif = Image.Image.getexif(open_image(read_file(file)))
         taken = exif.get_ifd(_EXIF_SECTION).get(_TAKEN_TAG) or exif[_SAVED_TAG]
         return _time_in_name(taken[:10].replace(":", "-") + taken[10:19])
     return None

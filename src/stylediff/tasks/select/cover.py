@@ -138,8 +138,6 @@ def _named_gap(name: str, search: Search, space: Space) -> GapAxis:
     for gap in gaps:
         if name.lower() == gap.name.lower():
             return gap
-        if f"less {name.lower()}" == gap.name.lower():
-            raise StyleDiffError(f"The development set already has more '{name}'. Ask for '{gap.name}' instead.")
     if space.asked is None:
         names = ", ".join(gap.name for gap in gaps) or "none were found"
         raise StyleDiffError(f"No finding is named '{name}'. The findings: {names}.")
