@@ -135,3 +135,13 @@ def test_sampled_crops_stand_for_all_the_boxes(plain, monkeypatch):
     assert len(found.embedding) == 20 and found.weights[found.classes == "car"].sum() == 30
     assert [item.parent for item in found.embedding.table.items] == [images.path(row) for row in found.rows]
     assert [item.region.x < 48 for item in found.embedding.table.items] == (found.classes == "car").tolist()
+
+
+def test_select_picks_the_images_with_a_class_that_the_development_set_lacks(plain, tmp_path):
+    field = write_set(tmp_path / "field", 2)
+    for number in range(6):
+        with (field / f"{number}.txt").open("a") as labels:
+            labels.write("\n2 0.5 0.2 0.2 0.2\n")
+    result = stylediff.select(plain, field, 4, objects=True)
+    assert set(result.paths) <= {str(field / f"{number}.png") for number in range(6)}
+    assert len({pick.gap for pick in result.picks}) == 1 and result.picks[0].gap.startswith("objects: ")

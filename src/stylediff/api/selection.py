@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
+from stylediff.api.objects import Objects, embedder_like
 from stylediff.api.options import (
     SOURCES,
     Argument,
@@ -46,6 +47,7 @@ def select(
     weight_by: Annotated[
         "str | ArrayLike | None", Option("COLUMN", "Favour real images by this column, such as a loss.")
     ] = None,
+    objects: Objects = False,
     space: SpaceName = None,
     pca: Pca = False,
     normalize: Normalize = True,
@@ -66,12 +68,14 @@ def select(
     results, and `weight_by` a number for each real image.
     """
     from stylediff.api.results import Selection
+    from stylediff.data.annotations.index import find_labels
     from stylediff.embedding.load import embed_opened, expected_shape, open_source, table_of
     from stylediff.embedding.run import EmbedOptions
     from stylediff.encoders.spec import parse_spec
     from stylediff.features.terms import checked_phrases
     from stylediff.grouping.groups import check_grouping
     from stylediff.report import saving
+    from stylediff.tasks.objects.crops import embed_crops
     from stylediff.tasks.select.copy import warn_if_stale
     from stylediff.tasks.select.cover import Request, cover
     from stylediff.tasks.select.rounds import open_rounds
@@ -79,18 +83,20 @@ def select(
 
     phrases = checked_phrases([finding] if finding else [])
     opened = [open_source(dev, "the development set", fps), open_source(real, "the real set", fps)]
-    request = Request(k, method, finding, normalize, group_by, read_weights(table_of(opened[1]), weight_by))
+    request = Request(k, method, finding, normalize, group_by, read_weights(table_of(opened[1]), weight_by), objects)
     rounds = open_rounds(picked, opened[1])
     request.check(*expected_shape(opened, sample))
     check_grouping(list(map(table_of, opened)), group_by)
     saving.require_ours(out, Selection.files)
+    labels = find_labels(list(map(table_of, opened))) if objects else []
     spec = parse_spec(space, weights=model, detail=detail)
     embedding = EmbedOptions(sample, time_limit, threads, scheduler)
     have, wanted = embed_opened(opened, spec, embedding)
     whole = replace(embedding, sample=None, time_limit=None)
     earlier = embed_opened([wanted, *rounds], spec, whole)[1:] if rounds else []
+    crops = embed_crops((have, wanted), labels, embedder_like(have, spec, embedding)) if objects else []
     phrases = phrases if have.encoder and have.encoder.family == "siglip" else []
-    result = Selection(**vars(cover(have, wanted, earlier, space_of(have, wanted, spec, pca, phrases), request)))
+    result = Selection(**vars(cover(have, wanted, earlier, crops, space_of(have, wanted, spec, pca, phrases), request)))
     if copy_to is not None:
         result.copy_to(copy_to)
     else:

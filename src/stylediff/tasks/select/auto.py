@@ -7,17 +7,14 @@ from itertools import islice
 import numpy as np
 
 from stylediff.base.arrays import Floats, random_rows
-from stylediff.stats.herding import Sphere, cosine_distances, herd, radii
+from stylediff.stats.herding import Sphere, herd
 from stylediff.tasks.compare.search import Search
+from stylediff.tasks.select.demand import Demand
 from stylediff.tasks.select.gaps import GapAxis
 from stylediff.tasks.select.pool import Bursts, Pool, priority_sample
 
 # A larger real set is served in stages, each from a new random pool of this size, of which it picks a part.
 POOL_SIZE, _PART_PICKED = 4000, 8
-# The neighbour that sets the kernel's width, and the one whose ball compares the two sets' densities.
-_KERNEL_RANK, _DENSITY_RANK = 10, 13
-# What an image that the development set has plenty of is worth, beside one that it lacks.
-_LEAST_WORTH = 0.03
 # The first picks go to images that hardly any development image passes on a gap. This wish fades over some picks.
 _SURENESS_POWER, _FADING_PICKS = 100, 8
 # Only a finding that the development set all but lacks is as sure as the overall difference.
@@ -79,28 +76,10 @@ def pick_highest(search: Search, scores: Floats, k: int) -> list[int]:
 
 
 def _herded(pool: Pool, points: Floats, reference: Floats, labelled: Floats, wanted: Wanted) -> Iterator[int]:
-    distances, to_dev = cosine_distances(points, points), cosine_distances(points, reference)
-    excess = _excess(distances, to_dev, pool.mass)
-    lacking = np.maximum(excess, wanted.lacking[pool.rows])
-    worth = (_LEAST_WORTH + lacking) * wanted.weights[pool.rows]
-    # With a width of its own for each image (Zelnik-Manor and Perona, 2004), a uniform drive gets its share too.
-    widths = radii(distances, _KERNEL_RANK)
-    kernel = np.exp(np.divide(distances, -widths[:, None], out=distances), out=distances)
-    covered = np.exp(-to_dev.min(axis=1) / widths)
-    for start in range(0, len(labelled), POOL_SIZE):
-        closest = cosine_distances(points, labelled[start : start + POOL_SIZE]).min(axis=1)
-        covered = np.maximum(covered, np.exp(-closest / widths))
+    demand = Demand.of(points, pool.mass, reference, labelled, wanted.lacking[pool.rows])
+    worth = demand.worth * wanted.weights[pool.rows]
     preference = _fading(np.where(pool.new, worth, -1), wanted.sure[pool.rows], len(labelled))
-    return (int(pool.rows[index]) for index in herd(kernel, covered, pool.mass * worth, preference))
-
-
-def _excess(distances: Floats, to_dev: Floats, mass: Floats) -> Floats:
-    """Around each point, the part of the real set's density that the development set does not match."""
-    balls = radii(distances, _DENSITY_RANK)[:, None]
-    expected = (distances <= balls) @ (mass / mass.sum()).astype(np.float32) * to_dev.shape[1]
-    found = (to_dev <= balls).sum(axis=1)
-    # Half a standard error more, or chance gaps between a few images would draw the picks.
-    return np.asarray(1 - (found + np.sqrt(found + 0.25) / 2) / expected).clip(0)
+    return (int(pool.rows[index]) for index in herd(demand.kernel, demand.covered, pool.mass * worth, preference))
 
 
 def _fading(worth: Floats, sure: Floats, done: int) -> Callable[[int], Floats]:

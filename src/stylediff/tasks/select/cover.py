@@ -21,8 +21,10 @@ from stylediff.tasks.compare.naming import describe
 from stylediff.tasks.compare.results import ImageSet, Verdict
 from stylediff.tasks.compare.search import Search, search_sets
 from stylediff.tasks.compare.signals import find_signals
+from stylediff.tasks.objects.crops import Crops
 from stylediff.tasks.select.auto import Wanted, pick_covering, pick_highest
 from stylediff.tasks.select.baselines import BASELINES, kcenter, require_feasible
+from stylediff.tasks.select.by_objects import pick_for_objects
 from stylediff.tasks.select.coverage import coverage
 from stylediff.tasks.select.endpoint import endpoint
 from stylediff.tasks.select.gaps import OVERALL, GapAxis, is_closable
@@ -42,6 +44,7 @@ class Request:
     normalize: bool = True
     group_by: GroupBy = None
     weights: Floats | None = None
+    objects: bool = False
 
     def check(self, dev: int, real: int, width: int) -> None:
         auto = option("method", "auto")
@@ -53,17 +56,25 @@ class Request:
             ),
             (bool(self.finding) and self.method != "auto", f"{option('finding')} works only with {auto}."),
             (
-                self.weights is not None and (self.method != "auto" or bool(self.finding)),
-                f"{option('weight_by')} works only with {auto}, and without {option('finding')}.",
+                (self.weights is not None or self.objects) and (self.method != "auto" or bool(self.finding)),
+                f"{option('weight_by')} and {option('objects')} work only with {auto}, and no {option('finding')}.",
             ),
         )
         require_feasible(self.method, dev, real, width, self.k)
 
 
 def cover(
-    have: Embedding, everything: Embedding, earlier: Sequence[Embedding], space: Space, request: Request
+    have: Embedding,
+    everything: Embedding,
+    earlier: Sequence[Embedding],
+    crops: Sequence[Crops],
+    space: Space,
+    request: Request,
 ) -> Cover:
-    """`earlier` are the picks of earlier rounds, which count as part of the development set."""
+    """`earlier` are the picks of earlier rounds, which count as part of the development set.
+
+    `crops` are each set's objects, if the picks are for those.
+    """
     dev, request = _with_earlier(have, earlier, request)
     k, notes = request.k, []
     unpicked = np.ones(len(everything), bool)
@@ -91,16 +102,18 @@ def cover(
     if not any(gap.attribute and gap.attribute.difference.signal.significant for gap in gaps):
         unclosable = search.differences and not gaps
         opening = "No difference that picks can close" if unclosable else "No significant difference found"
-        notes.append(f"{opening}. The picks follow the best estimate of the gap.")
+        notes.append(f"{opening}{' in the whole images' * request.objects}.")
 
+    weights = np.ones(len(real)) if request.weights is None else request.weights[real.indices]
     if request.finding:
         chosen = dict.fromkeys(pick_highest(search, gaps[0].real, k), gaps[0].name)
+    elif crops:
+        chosen = pick_for_objects(search, crops, usable, np.flatnonzero(~unpicked), weights, k)
     elif request.method == "auto":
-        weights = np.ones(len(real)) if request.weights is None else request.weights[real.indices]
         picked = pick_covering(search, Wanted.of(gaps, overall, weights), len(dev) - len(have), k)
         chosen = _by_gap(picked, gaps, OVERALL)
         if gaps and (unnamed := list(chosen.values()).count(OVERALL)):
-            notes.append(f"Picks outside every finding, where the development set is thin too: {unnamed:,}.")
+            notes.append(f"Picks that are in none of these gaps: {unnamed:,}.")
     elif request.method == "endpoint":
         rows, axis = endpoint(dev.vectors, real.vectors, k, space.axes, request.normalize)
         notes.append(f"The picks are the end of '{space.axes.names[axis]}', the axis with the largest distance.")
@@ -108,7 +121,13 @@ def cover(
     else:
         chosen = _by_gap(BASELINES[request.method](dev.vectors, real.vectors, k).tolist(), gaps, NO_GAP)
     if short := k - len(chosen):
-        what = "near-duplicates" + ("" if request.weights is None else ", of weight 0") + (" or junk" * int(junk.any()))
+        causes = {
+            "near-duplicates": True,
+            "of weight 0": not weights.all(),
+            "without a sampled box": bool(crops),
+            "junk": junk.any(),
+        }
+        what = " or ".join(cause for cause, applies in causes.items() if applies)
         notes.append(f"Too few images are new: the last {short:,} picks are {what}.")
         chosen.update(dict.fromkeys(_least_alike(dev, real, list(chosen), short).tolist(), NO_GAP))
 
