@@ -11,7 +11,7 @@ test: .venv/.dev browser
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The core alone, at the lowest versions that pyproject.toml allows.
 lowest: .venv/.dev

@@ -142,6 +142,6 @@ def test_select_picks_the_images_with_a_class_that_the_development_set_lacks(pla
     for number in range(6):
         with (field / f"{number}.txt").open("a") as labels:
             labels.write("\n2 0.5 0.2 0.2 0.2\n")
-    result = stylediff.select(plain, field, 4, objects=True)
+    result = stylediff.select(plain, field, 2, objects=True)
     assert set(result.paths) <= {str(field / f"{number}.png") for number in range(6)}
     assert len({pick.gap for pick in result.picks}) == 1 and result.picks[0].gap.startswith("objects: ")

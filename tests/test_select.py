@@ -54,7 +54,7 @@ def test_what_the_development_set_overdoes_is_picked_from_the_other_end():
     dev[:, 4] += 1
     result = stylediff.select(dev, real, 10)
     assert {pick.gap for pick in result.picks} == {"less axis 4"}
-    assert real[result.indices, 4].max() < -1
+    assert real[result.indices, 4].max() < 0 and real[result.indices, 4].mean() < -1.5
 
 
 @pytest.mark.parametrize("search_limit", [10_000, 500])

@@ -10,7 +10,7 @@ SIGLIP2_ID = "google/siglip2-base-patch16-224"
 SIGLIP2_DIGEST = "612923381c76ec5a"
 _REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
 # An estimate from SigLIP's: on COCO's labelled objects, this model's scores are 1.06 times and its matches 0.96 times
-# as high. scripts/calibrate_presence.py with --model measures it in full.
+# as high. scripts/calibrate_presence.py measures it in full.
 SIGLIP2_CALIBRATION = Calibration(
     present_score=0.094,
     present_match=0.124,

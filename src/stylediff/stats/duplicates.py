@@ -141,7 +141,7 @@ class Matcher:
             frozen[rows] = distances <= self._rounding
             if one.sketches and other.sketches and not self._coarse:
                 levels = np.abs(one.sketches.pixels - other.sketches.pixels.astype(np.int16)).max(axis=(1, 2))
-                frozen[rows] |= (levels <= _FROZEN_LEVELS) & (apart < _SHORTLIST_BY_VECTOR)
+                frozen[rows] |= (levels <= _FROZEN_LEVELS) & (apart < _RELATED_BY_VECTOR)
             if len(
                 left := np.flatnonzero((_may_align(apart, rings[rows]) | (apart < _RELATED_BY_VECTOR)) & ~frozen[rows])
             ):

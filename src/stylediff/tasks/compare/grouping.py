@@ -11,10 +11,10 @@ from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.sample import Sample
 from stylediff.features.conditions import Conditions
 from stylediff.features.family import pooled_rows
-from stylediff.features.variables import shared_depth
 from stylediff.grouping.copies import Copies
 from stylediff.grouping.frames import frame_groups
 from stylediff.grouping.groups import GroupBy, Groups, find_groups
+from stylediff.grouping.subjects import shared_depth
 
 
 def groups_under(conditions: Conditions, sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:

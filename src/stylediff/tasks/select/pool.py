@@ -42,7 +42,7 @@ class Bursts:
         _, first, inverse = np.unique(bursts, return_index=True, return_inverse=True)
         order, repeats = np.argsort(first), np.isin(bursts, known)
         self.spent[rows[repeats]] = True
-        return Pool(rows[first[order]], np.bincount(inverse, mass)[order], ~repeats[first[order]])
+        return Pool(rows[first[order]], np.bincount(inverse, mass)[order].astype(np.float64), ~repeats[first[order]])
 
     def _bursts(self, rows: Indices, picked: Indices) -> tuple[Indices, Indices]:
         """The bursts of these rows, and those of the development set and the picks."""

@@ -1,14 +1,13 @@
 """The picks of earlier rounds."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
-from stylediff.data.decode import SUFFIXES
+from stylediff.data.folders import has_image_suffix
 from stylediff.data.items import Table
 from stylediff.data.storage import absolute
 from stylediff.embedding.embedded import Embedding
@@ -32,7 +31,7 @@ def open_rounds(picked: Any, real: Opened) -> list[Opened]:
 
 def _is_set(value: Any) -> bool:
     if isinstance(value, str | os.PathLike):
-        return Path(value).suffix.lower() not in SUFFIXES
+        return not has_image_suffix(os.fspath(value))
     return isinstance(value, Cover | Embedding)
 
 
