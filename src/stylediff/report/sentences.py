@@ -211,6 +211,6 @@ def _detectable(diff: Diff) -> str:
 def cover_headline(cover: Cover) -> str:
     picks, random = cover.coverage.picks, cover.coverage.random
     return (
-        f"With these {len(cover.picks):,} picks, {picks[-1]:.0%} of the real set has a like image in the development "
-        f"set, up from {picks[0]:.0%}. As many random ones give {random[-1]:.0%}."
+        f"Adding {len(cover.picks):,} picked images takes the coverage of the real set from {picks[0]:.0%} to "
+        f"{picks[-1]:.0%}; as many random ones give {random[-1]:.0%}."
     )
