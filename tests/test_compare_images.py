@@ -81,8 +81,11 @@ def test_the_demo_names_what_it_planted(run, tmp_path):
 
 @pytest.mark.real_model
 def test_asked_phrases_are_always_reported_and_can_gate_alone(day, night):
-    result = stylediff.compare(day, night, ask=["After Dark", "snow"])
-    assert [(finding.name, finding.significant) for finding in result.asked] == [("After Dark", True), ("snow", False)]
+    result = stylediff.compare(day, night, ask=["At Nighttime", "snow"])
+    assert [(finding.name, finding.significant) for finding in result.asked] == [
+        ("At Nighttime", True),
+        ("snow", False),
+    ]
     assert result.findings[0].name == "night"
     [absent] = stylediff.compare(day, night, ask="black dress").asked
     assert (absent.significant, absent.share_a.value, absent.share_b.value) == (False, 0, 0)
