@@ -12,8 +12,8 @@ from stylediff import StyleDiffError
 from stylediff.embedding import sample
 from stylediff.stats.herding import herd
 from stylediff.tasks.select import auto
-from stylediff.tasks.select.cover import METHODS
 from stylediff.tasks.select.pool import priority_sample
+from stylediff.tasks.select.request import METHODS
 
 
 def with_gaps(seed=0, count=1000):

@@ -77,7 +77,8 @@ def select(
     from stylediff.report import saving
     from stylediff.tasks.objects.crops import embed_crops
     from stylediff.tasks.select.copy import warn_if_stale
-    from stylediff.tasks.select.cover import Request, cover
+    from stylediff.tasks.select.cover import cover
+    from stylediff.tasks.select.request import Request
     from stylediff.tasks.select.rounds import open_rounds
     from stylediff.tasks.select.weights import read_weights
 

@@ -85,10 +85,6 @@ def spooled(stream: IO[bytes]) -> Opener:
     return lambda _: reopen()
 
 
-def is_archive(path: str) -> bool:
-    return kind_by_name(path) == "archive"
-
-
 _spool = cache(Spool)
 
 

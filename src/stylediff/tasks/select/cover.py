@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from stylediff.base.arrays import Floats, Indices
-from stylediff.base.errors import StyleDiffError, refuse_first
+from stylediff.base.arrays import Indices
+from stylediff.base.errors import StyleDiffError
 from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.joining import joined
 from stylediff.features.family import Context
 from stylediff.features.space import Space
-from stylediff.grouping.groups import GroupBy
 from stylediff.stats.duplicates import row_keys
 from stylediff.tasks.compare.attributes import measure, measure_all
 from stylediff.tasks.compare.differences import Difference, with_companions
@@ -23,44 +22,17 @@ from stylediff.tasks.compare.search import Search, search_sets
 from stylediff.tasks.compare.signals import find_signals
 from stylediff.tasks.objects.crops import Crops
 from stylediff.tasks.select.auto import Wanted, pick_covering, pick_highest
-from stylediff.tasks.select.baselines import BASELINES, kcenter, require_feasible
+from stylediff.tasks.select.baselines import BASELINES, kcenter
 from stylediff.tasks.select.by_objects import pick_for_objects
 from stylediff.tasks.select.coverage import coverage
 from stylediff.tasks.select.endpoint import endpoint
 from stylediff.tasks.select.gaps import OVERALL, GapAxis, is_closable
 from stylediff.tasks.select.junk import is_junk
 from stylediff.tasks.select.overall import overall_gap
+from stylediff.tasks.select.request import Request
 from stylediff.tasks.select.results import Closure, Cover, Gap, Pick
 
-METHODS = ("auto", "endpoint", *BASELINES)
 NO_GAP = "none"
-
-
-@dataclass(frozen=True, eq=False)
-class Request:
-    k: int
-    method: str = "auto"
-    finding: str | None = None
-    normalize: bool = True
-    group_by: GroupBy = None
-    weights: Floats | None = None
-    objects: bool = False
-
-    def check(self, dev: int, real: int, width: int) -> None:
-        auto = option("method", "auto")
-        refuse_first(
-            (self.method not in METHODS, f"Unknown method '{self.method}'. Choose from: {', '.join(METHODS)}."),
-            (
-                not 1 <= self.k <= real,
-                f"{option('k')} must be between 1 and the real set's {real:,} images, not {self.k}.",
-            ),
-            (bool(self.finding) and self.method != "auto", f"{option('finding')} works only with {auto}."),
-            (
-                (self.weights is not None or self.objects) and (self.method != "auto" or bool(self.finding)),
-                f"{option('weight_by')} and {option('objects')} work only with {auto}, and no {option('finding')}.",
-            ),
-        )
-        require_feasible(self.method, dev, real, width, self.k)
 
 
 def cover(
