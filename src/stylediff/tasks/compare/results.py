@@ -79,7 +79,7 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Example:
-    """The image in that `row` of its set, or an annotated `box` of it, which is shown alone or `outlined` in it."""
+    """The image in that `row` of its set, or a `box` of it, which is shown alone or `outlined` in it."""
 
     side: Side
     row: int
@@ -104,6 +104,7 @@ class Profile:
     A content finding's values are the vectors' products with the unit `direction`. One that holds in one stratum has
     that stratum's images, of A and then of B, in `among`. With `by_presence`, the values are a phrase's.
     With `rows`, they are of those images of each set; an image repeats if several of its boxes have a value.
+    `regions` has the window behind each value: left, top, right and bottom, as fractions of the frame.
     """
 
     a: Floats
@@ -114,6 +115,7 @@ class Profile:
     among: Mask | None = None
     by_presence: bool = False
     rows: tuple[Indices, Indices] | None = None
+    regions: tuple[Floats, Floats] | None = None
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -164,6 +166,8 @@ class Finding:
     `within` is the class or stratum that it holds in, if it holds in one alone. Otherwise, if a column is `held`
     fixed, its shares are for one mix of it. The finding that this column itself differs names it in `mix`.
     With `of_boxes`, its shares and profile count annotated boxes and not images.
+    A small thing was looked for window by window in as many images of each set as were `examined`, and its shares are
+    of those in which it was seen. `place` is the part of the frame that a finding keeps to, if it does.
     """
 
     name: str
@@ -188,6 +192,8 @@ class Finding:
     goes_with: str | None = None
     within: str | None = None
     of_boxes: bool = False
+    examined: tuple[int, int] | None = None
+    place: str | None = None
     held: str | None = None
     mix: str | None = None
     slice: Slice | None = None
