@@ -133,22 +133,53 @@ def test_an_accumulator_takes_tensors_from_a_graph(weights):
     assert len(stylediff.Accumulator().update(torch.ones(3, 4, dtype=torch.bfloat16))) == 3
 
 
-@pytest.mark.parametrize("published", [False, pytest.param(True, marks=pytest.mark.real_model)])
-def test_dinov2_follows_its_convention(tmp_path, published):
-    if not published:
-        config = transformers.Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=2, patch_size=14)
-        transformers.Dinov2Model(config).save_pretrained(tmp_path)
-        (tmp_path / "preprocessor_config.json").write_text('{"image_processor_type": "BitImageProcessor"}')
-    name = "facebook/dinov2-small" if published else tmp_path
-    result = stylediff.metrics(PICTURES, PICTURES, features="dinov2:small", weights=None if published else name)
+@pytest.fixture(scope="module")
+def dinov2(tmp_path_factory):
+    """Like the published ones, it has positions for 37 x 37 patches."""
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "patch_size": 14, "image_size": 518}
+    model = transformers.Dinov2Model(transformers.Dinov2Config(**sizes, initializer_range=0.2))
+    torch.nn.init.normal_(model.embeddings.position_embeddings, std=5)
+    model.save_pretrained(folder := tmp_path_factory.mktemp("dinov2"))
+    (folder / "preprocessor_config.json").write_text('{"image_processor_type": "BitImageProcessor"}')
+    return folder
+
+
+def class_tokens(name, offset):
+    """Patch i reads the stored positions at (i + 1/2) 37 / (16 + offset) - 1/2."""
     convention = {"size": {"height": 224, "width": 224}, "do_center_crop": False, "resample": Image.Resampling.BICUBIC}
     convention |= {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
     inputs = transformers.AutoImageProcessor.from_pretrained(name, **convention)(PICTURES, return_tensors="pt")
-    with torch.inference_mode():
-        tokens = transformers.AutoModel.from_pretrained(name)(**inputs).last_hidden_state
-    embedded = stylediff.embed(PICTURES, space="dinov2:small", model=None if published else name)
-    np.testing.assert_allclose(embedded.vectors, tokens[:, 0], atol=1e-4)
-    assert result.features.distance == "FD-DINOv2"
+    model = transformers.AutoModel.from_pretrained(name).requires_grad_(False)
+    first, stored = model.embeddings.position_embeddings[0].split([1, 37 * 37])
+    places = 2 * (torch.arange(16) + 0.5) / (16 + offset) - 1
+    grid = torch.stack(torch.meshgrid(places, places, indexing="xy"), -1)[None]
+    read = torch.nn.functional.grid_sample(stored.T.reshape(1, -1, 37, 37), grid, "bicubic", "border", False)
+    model.embeddings.interpolate_pos_encoding = lambda *_: torch.cat([first, read[0].flatten(1).T])[None]
+    return model(**inputs).last_hidden_state[:, 0].numpy()
+
+
+@pytest.mark.parametrize("published", [False, pytest.param(True, marks=pytest.mark.real_model)])
+def test_dinov2_follows_its_convention(dinov2, published):
+    name, weights = ("facebook/dinov2-small", None) if published else (dinov2, dinov2)
+    embedded = stylediff.embed(PICTURES, space="dinov2:small", model=weights)
+    np.testing.assert_allclose(embedded.vectors, class_tokens(name, 0.1), atol=2e-4)
+    assert stylediff.metrics(embedded, embedded).features.distance == "FD-DINOv2"
+
+
+def test_dinov2_files_without_the_offset_meet_only_their_own_kind(dinov2, tmp_path):
+    new = stylediff.embed(PICTURES, space="dinov2", model=dinov2, out=tmp_path / "new.npz")
+    key, old = f"dinov2-{new.encoder.digest}", class_tokens(dinov2, 0)
+    assert np.abs(old - new.vectors).max() > 0.002
+    about = json.dumps({"version": 1, "count": 2, "encoder": {"key": key, "space": "dinov2", "model": str(dinov2)}})
+    np.savez(tmp_path / "vectors.npz", vectors=old, stylediff=about.encode())
+    np.savez(tmp_path / "statistics.npz", mu=old.mean(0), sigma=np.cov(old.T), stylediff=about.encode())
+    for stored in tmp_path / "vectors.npz", tmp_path / "statistics.npz":
+        result = stylediff.metrics(stored, PICTURES, features="dinov2", only="fid")
+        assert result.features.encoder == key and result.frechet_distance < 1e-5
+        with pytest.raises(StyleDiffError, match=f"{key}-offset0.1"):
+            stylediff.metrics(stored, tmp_path / "new.npz")
+    assert stylediff.metrics(tmp_path / "new.npz", PICTURES, only="fid").frechet_distance < 1e-5
 
 
 def test_truncation_trades_diversity_for_fidelity(run, tmp_path):

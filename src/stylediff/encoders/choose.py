@@ -12,7 +12,7 @@ from stylediff.base.options import option
 from stylediff.base.store import content_digest
 from stylediff.base.torch_extra import gpu
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST, Checkpoint
-from stylediff.encoders.dinov2 import Dinov2Encoder
+from stylediff.encoders.dinov2 import POSITION_OFFSET, Dinov2Encoder
 from stylediff.encoders.hub import HubEncoder
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.protocol import Encoder, TextEncoder, WindowEncoder
@@ -89,6 +89,12 @@ def _siglip(spec: EncoderSpec) -> SiglipEncoder:
     return SiglipEncoder(_checkpoint(spec), spec.detail or "fast", precision)
 
 
+def _dinov2(spec: EncoderSpec) -> Dinov2Encoder:
+    """A spec with a digest is that of stored vectors. Those of 0.2.0 have no offset, and fresh ones must match them."""
+    offset = spec.position_offset if spec.digest else POSITION_OFFSET
+    return Dinov2Encoder(spec.size or "large", spec.weights_path, offset)
+
+
 def _restyle(spec: EncoderSpec) -> RestyleEncoder:
     path = model_file(str(spec.weights))
     return _shared_restyle(path.absolute(), content_digest(path))
@@ -103,7 +109,7 @@ def _shared_restyle(path: Path, digest: str) -> RestyleEncoder:
 _LOADERS: dict[Family, Callable[[EncoderSpec], Encoder]] = {
     "siglip": _siglip,
     "inception": lambda spec: InceptionEncoder(spec.weights_path, spec.layer or 2048, spec.resize or "pytorch-fid"),
-    "dinov2": lambda spec: Dinov2Encoder(spec.size or "large", spec.weights_path),
+    "dinov2": _dinov2,
     "hf": lambda spec: HubEncoder(str(spec.weights)),
     "stylegan": _restyle,
 }

@@ -39,6 +39,7 @@ class EncoderSpec:
     layer: Layer | None = None
     resize: Resize | None = None
     size: Size | None = None
+    position_offset: float | None = None
 
     def __post_init__(self) -> None:
         for setting, choices in _CHOICES.items():
@@ -52,6 +53,7 @@ class EncoderSpec:
         settings: dict[Family | None, list[object]] = {
             "siglip": [f"{self.pixels}px", self.precision],
             "inception": [self.layer, self.resize],
+            "dinov2": [f"offset{self.position_offset}"] if self.position_offset else [],
         }
         return "-".join(map(str, [self.family, self.digest, *settings.get(self.family, [])]))
 
