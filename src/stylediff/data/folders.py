@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 
 from stylediff.data.kinds import kind_by_name
@@ -19,22 +21,42 @@ def is_clutter(relative_path: str) -> bool:
 
 def walk(root: str, clutter: list[str] | None = None) -> list[str]:
     """Every file but the `clutter`, which is added to that list. Links are followed, and no folder is entered twice."""
+    return [entry.path for entry in entries_below(root, clutter)]
 
-    def report(error: OSError) -> None:
-        if error.filename == root:
-            raise error
-        warnings.warn(f"Skipped the folder {error.filename}: {error.strerror}.", stacklevel=1)
 
-    found: list[str] = []
+def entries_below(root: str, clutter: list[str] | None = None) -> list[os.DirEntry[str]]:
+    """Of the files that `walk` gives: a folder's own by name, and then its sub-folders'."""
+    found: list[os.DirEntry[str]] = []
     # A link up to a folder that holds the root would bring in the sets beside it.
-    entered = set(map(str, Path(root).resolve().parents))
-    for folder, subfolders, names in os.walk(root, onerror=report, followlinks=True):
-        if (real_folder := os.path.realpath(folder)) in entered:
-            subfolders.clear()
+    entered, waiting = set(map(str, Path(root).resolve().parents)), [root]
+    while waiting:
+        if (real_folder := os.path.realpath(folder := waiting.pop())) in entered:
+            continue
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
+        except OSError as error:
+            if folder == root:
+                raise
+            warnings.warn(f"Skipped the folder {folder}: {error.strerror}.", stacklevel=1)
             continue
         entered.add(real_folder)
-        if clutter is not None:
-            clutter += filter(is_clutter, [*subfolders, *names])
-        subfolders[:] = sorted(name for name in subfolders if not is_clutter(name))
-        found += (os.path.join(folder, name) for name in sorted(names) if not is_clutter(name))
+        subfolders = []
+        for entry in entries:
+            if entry.name.startswith(_CLUTTER):
+                if clutter is not None:
+                    clutter.append(entry.name)
+            elif os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+                subfolders.append(entry.path)
+            else:
+                found.append(entry)
+        waiting += reversed(subfolders)
     return found
+
+
+def may_repeat(entries: Sequence[os.DirEntry[str]]) -> bool:
+    """Whether two of them could be one file. The listing tells, where asking each file would take seconds."""
+    try:
+        return any(map(os.DirEntry.is_symlink, entries)) or len(set(map(os.DirEntry.inode, entries))) < len(entries)
+    except OSError:  # Windows has to ask each file.
+        return True

@@ -30,11 +30,11 @@ _LIVE_PHOTO = re.compile(r"IMG_.*\.mov", re.IGNORECASE)
 _DEEPEST = 4
 
 
-def table_of_files(name: str, files: Sequence[str], hidden: int = 0) -> Table:
+def table_of_files(name: str, files: Sequence[str], hidden: int = 0, may_repeat: bool = True) -> Table:
     """Clips and other files of many images are still whole. `hidden` counts the clutter left out of `files`."""
     inventory = _Inventory()
     inventory.aside[HIDDEN] += hidden
-    inventory.add(files)
+    inventory.add(files, may_repeat)
     inventory.set_companions_aside()
     kept = list(inventory.kept)
     excluded = {row: inventory.reasons[file] for row, file in enumerate(kept) if file in inventory.reasons}
@@ -58,11 +58,11 @@ class _Inventory:
         self.reasons: dict[str, str] = {}
         self.aside = Counter[str]()
 
-    def add(self, files: Sequence[str], depth: int = 0) -> None:
+    def add(self, files: Sequence[str], may_repeat: bool, depth: int = 0) -> None:
         kinds = {file: kind_by_name(file) for file in files}
         unnamed = [file for file, kind in kinds.items() if not kind and not _known_aside(file)]
         kinds |= zip(unnamed, threaded_map(kind_of, unnamed), strict=True)
-        if not depth:
+        if may_repeat:
             pictured = [file for file, kind in kinds.items() if kind]
             for row in repeated_rows(list(map(Item, pictured))):
                 del kinds[pictured[row]]
@@ -113,7 +113,7 @@ class _Inventory:
             self.aside["already unpacked archive"] += 1
         else:
             self.aside.update({HIDDEN: len(archive.members) - len(members), "repeated link": archive.links})
-            self.add(members, depth + 1)
+            self.add(members, may_repeat=False, depth=depth + 1)
         return None
 
     def _skip(self, file: str, reason: str) -> None:

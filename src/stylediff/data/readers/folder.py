@@ -2,7 +2,7 @@
 
 import os
 
-from stylediff.data.folders import walk
+from stylediff.data.folders import entries_below, may_repeat
 from stylediff.data.inventory import table_of_files
 from stylediff.data.items import Table
 
@@ -13,5 +13,5 @@ def accepts(path: str) -> bool:
 
 def read(path: str, name: str) -> Table:
     clutter: list[str] = []
-    files = walk(path, clutter)
-    return table_of_files(name, files, len(clutter))
+    entries = entries_below(path, clutter)
+    return table_of_files(name, [entry.path for entry in entries], len(clutter), may_repeat(entries))
