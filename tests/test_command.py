@@ -53,7 +53,7 @@ def test_every_parameter_is_on_the_command_line(command):
 )
 def test_flags_become_keywords(monkeypatch, arguments, expected):
     given = {}
-    monkeypatch.setattr(stylediff, arguments.split()[0], lambda **keywords: given.update(keywords) or sys.exit())
+    monkeypatch.setattr(stylediff, arguments.split()[0], lambda *_, **keywords: given.update(keywords) or sys.exit())
     CliRunner().invoke(app, arguments.split())
     assert {name: given[name] for name in expected} == expected
 

@@ -70,6 +70,7 @@ class _Declared:
         kind = Path if {Path, os.PathLike} & {get_origin(each) or each for each in self.types} else kind
         if isinstance(about, Argument):
             kind = list[kind] if self.parameter.kind is Parameter.VAR_POSITIONAL else kind
+            default = None if about.metavar.startswith("[") else default
             info = typer.Argument(metavar=about.metavar, help=about.help)
         else:
             flag = f"{self.flag}/--no-{self.flag[2:]}" if kind is bool and default is None else self.flag
@@ -88,7 +89,7 @@ class _Declared:
     def value(self, given: Any) -> Any:
         """The function's value for what Typer read."""
         if given is None:
-            return self.parameter.default
+            return () if self.parameter.kind is Parameter.VAR_POSITIONAL else self.parameter.default
         if isinstance(self.about, Option) and self.about.parse:
             try:
                 return self.about.parse(given)
