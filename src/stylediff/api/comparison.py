@@ -85,9 +85,12 @@ def compare(  # type: ignore[misc]
     or PIL images. The options are those of `stylediff compare`. Bad input raises `StyleDiffError`.
 
     With `split_by`, give one set. That may be a column's name, or its values, one for each image.
+
+    While many images are embedded, provisional findings go to stderr, and provisional reports to `out`.
     """
     from dataclasses import replace
 
+    from stylediff.api.provisional import Provisional
     from stylediff.api.results import Comparison, SplitComparison
     from stylediff.data.annotations.index import find_labels
     from stylediff.embedding.embedded import Embedding
@@ -101,6 +104,7 @@ def compare(  # type: ignore[misc]
     from stylediff.grouping.groups import check_grouping
     from stylediff.report import saving
     from stylediff.tasks.compare.compare import CompareOptions, compare_sets
+    from stylediff.tasks.compare.provisional import compare_provisionally
     from stylediff.tasks.compare.results import Diff
     from stylediff.tasks.objects.compare import compare_objects
     from stylediff.tasks.split.plan import Plan
@@ -126,9 +130,13 @@ def compare(  # type: ignore[misc]
     effort = EmbedOptions(sample, time_limit, threads, scheduler)
     labels = find_labels(tables) if objects else []
 
-    def compared(first: Embedding, second: Embedding, conditions: Conditions, level_share: float = 1.0) -> Diff:
+    def compared(
+        first: Embedding, second: Embedding, conditions: Conditions, level_share: float, provisional: bool
+    ) -> Diff:
         axes = space_of(first, second, spec, pca, phrases, terms)
         own = replace(options, level_share=level_share)
+        if provisional:
+            return compare_provisionally(first, second, axes, own, conditions)
         if objects:
             embed = embedder_like(first, spec, effort)
             return compare_objects(first, second, axes, own, (labels[0], labels[-1]), embed, conditions)
@@ -139,14 +147,25 @@ def compare(  # type: ignore[misc]
             diff = illustrate(diff, (first, second), styles.model, available_words(model, "Channels are not named."))
         return diff
 
-    if b is None:
-        plan = Plan.of(tables[0], request)
+    def result_of(sets: Sequence[Embedding], look_share: float | None = None) -> Comparison | SplitComparison:
+        """With a `look_share` of the false alarms, it is provisional."""
+
+        def pair(first: Embedding, second: Embedding, conditions: Conditions, level_share: float = 1.0) -> Diff:
+            return compared(first, second, conditions, level_share * (look_share or 1), look_share is not None)
+
+        if plan:
+            result = compare_split(sets[0], plan, pair)
+        else:
+            conditions, notes = request.conditions([each.table for each in sets])
+            result = replace(pair(sets[0], sets[1], conditions), notes=tuple(notes))
+        return Comparison(**vars(result)) if isinstance(result, Diff) else SplitComparison(**vars(result))
+
+    if plan := Plan.of(tables[0], request) if b is None else None:
         refuse_first((objects and plan.is_outcome, f"{option('objects')} cannot explain errors or a number."))
-        [images] = embed_opened([plan.to_embed(opened[0])], spec, effort)
-        result = compare_split(images, plan, compared)
+        opened, sides = [plan.to_embed(opened[0])], 2 if plan.is_outcome else len(plan.target.values)
     else:
         request.held(tables)
-        first, second = embed_opened(opened, spec, effort)
-        conditions, notes = request.conditions([first.table, second.table])
-        result = replace(compared(first, second, conditions), notes=tuple(notes))
-    return (Comparison(**vars(result)) if isinstance(result, Diff) else SplitComparison(**vars(result))).saved_in(out)
+        sides = 1
+    early = Provisional(result_of, out, sides)
+    sets = embed_opened(opened, spec, effort, early.looks)
+    return result_of(sets).saved_in(out)

@@ -13,10 +13,10 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
-def tell(message: str) -> None:
+def tell(*lines: str) -> None:
     from tqdm import tqdm
 
-    tqdm.write(printable(message), file=sys.stderr)
+    tqdm.write("\n".join(map(printable, lines)), file=sys.stderr)
 
 
 def _bar(**options: Any) -> Any:

@@ -23,6 +23,7 @@ from stylediff.data.readers import read_table
 from stylediff.data.storage import is_remote, open_file
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.given import given_vectors
+from stylediff.embedding.looks import Looks, most_in_look
 from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.embedding.vector_file import VECTOR_SUFFIXES, read_vectors
 from stylediff.encoders.choose import load_encoder
@@ -71,7 +72,9 @@ def expected_shape(opened: Sequence[Opened], sample: int | None) -> list[int]:
     return [*(min(len(content), sample or len(content)) for content in opened), widths[0] if widths else 768]
 
 
-def embed_opened(opened: Sequence[Opened], request: EncoderSpec, options: EmbedOptions) -> list[Embedding]:
+def embed_opened(
+    opened: Sequence[Opened], request: EncoderSpec, options: EmbedOptions, looks: Looks | None = None
+) -> list[Embedding]:
     """Vectors that different encoders made are refused. Beside bare vectors, all count as bare."""
     stored = [content for content in opened if isinstance(content, Embedding)]
     if len(stored) == len(opened) and request == EncoderSpec():
@@ -80,17 +83,33 @@ def embed_opened(opened: Sequence[Opened], request: EncoderSpec, options: EmbedO
         encoder = load_encoder(request, stored[0].encoder if stored else None)
     _require_one_encoder(stored, encoder.spec.key if encoder else None, len(stored) < len(opened))
 
-    sets = embed_with(opened, encoder, options)
+    def take(embedded: list[Embedding], size: int) -> None:
+        assert looks is not None
+        most = most_in_look(size)
+        looks.take(_comparable(_merged(opened, embedded, min(most, options.sample or most))), size)
+
+    return _comparable(embed_with(opened, encoder, options, looks and replace(looks, take=take)))
+
+
+def embed_with(
+    opened: Sequence[Opened], encoder: Encoder | None, options: EmbedOptions, looks: Looks | None = None
+) -> list[Embedding]:
+    """`looks` see only the sets that were not embedded already."""
+    tables = [content for content in opened if isinstance(content, Table)]
+    return _merged(opened, embed_tables(tables, encoder, options, looks) if tables and encoder else [], options.sample)
+
+
+def _merged(opened: Sequence[Opened], embedded: list[Embedding], sample: int | None) -> list[Embedding]:
+    """With each table's place taken by the next of the `embedded`."""
+    fresh = iter(embedded)
+    return [content.sampled(sample) if isinstance(content, Embedding) else next(fresh) for content in opened]
+
+
+def _comparable(sets: list[Embedding]) -> list[Embedding]:
     require_agreeing_probes(*((embedding.name, embedding.probe) for embedding in sets))
     if len({embedding.encoder is None for embedding in sets}) > 1:
         return [replace(embedding, encoder=None, probe=None) for embedding in sets]
     return sets
-
-
-def embed_with(opened: Sequence[Opened], encoder: Encoder | None, options: EmbedOptions) -> list[Embedding]:
-    tables = [content for content in opened if isinstance(content, Table)]
-    embedded = iter(embed_tables(tables, encoder, options) if tables and encoder else ())
-    return [content.sampled(options.sample) if isinstance(content, Embedding) else next(embedded) for content in opened]
 
 
 def _holds_images(path: str) -> bool:

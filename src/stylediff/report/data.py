@@ -24,6 +24,7 @@ def diff_data(diff: Diff) -> dict[str, Any]:
     sides = zip("ab", (diff.a, diff.b), diff.evidence.searched, diff.independent, strict=True)
     return {
         **HEADER,
+        "provisional": diff.provisional,
         "verdict": diff.verdict,
         "summary": sentences.diff_headline(diff),
         **{key: {**set_data(side), "searched": searched, "independent": units} for key, side, searched, units in sides},

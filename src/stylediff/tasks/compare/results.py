@@ -265,6 +265,7 @@ class Diff:
     measure: Measure | None = None
     held: str | None = None
     notes: tuple[str, ...] = ()
+    provisional: bool = False
 
     @property
     def independent(self) -> tuple[int, int]:
