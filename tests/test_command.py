@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 
 import stylediff
 from stylediff.cli.app import COMMANDS, FLAGS, app
+from stylediff.cli.help import MAIN
 
 PACKAGE = Path(stylediff.__file__).parent
 
@@ -56,6 +57,16 @@ def test_flags_become_keywords(monkeypatch, arguments, expected):
     monkeypatch.setattr(stylediff, arguments.split()[0], lambda *_, **keywords: given.update(keywords) or sys.exit())
     CliRunner().invoke(app, arguments.split())
     assert {name: given[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.handler.__name__)
+def test_help_leads_with_a_few_options_and_lists_every_one(command):
+    name, flags = command.handler.__name__, command.flags()
+    sections = re.split(r"\n\n(?=\w[\w ]*:\n)", CliRunner().invoke(app, [name, "--help"]).output)
+    first, *others = filter(None, (re.findall(r"^  (?:-\w, )?(-[\w-]+)", each, re.MULTILINE) for each in sections))
+    assert len(first) <= 6
+    assert name not in MAIN or first == [flags[keyword] for keyword in MAIN[name]]
+    assert sorted(first + [flag for each in others for flag in each]) == sorted([*flags.values(), "--help"])
 
 
 def test_help_loads_no_numpy():

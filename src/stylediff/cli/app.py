@@ -5,6 +5,7 @@ import typer
 import stylediff
 from stylediff.cli import cache, comparing, monitoring, scoring, stylegan
 from stylediff.cli.commands import Command
+from stylediff.cli.help import SectionedCommand
 
 COMMANDS = [
     Command(comparing.demo),
@@ -32,7 +33,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 for command in COMMANDS:
-    app.command()(command.callback())
+    app.command(cls=SectionedCommand)(command.callback())
 cache_app = typer.Typer(help="Show or empty the cache. STYLEDIFF_CACHE moves it.", no_args_is_help=True)
 cache_app.command()(cache.info)
 cache_app.command()(cache.clear)
