@@ -73,8 +73,12 @@ def restyle_checkpoint(case, narrowing=1, iterations=3):
     }
 
 
-def write_nvidia_pickle(tensors, path, source="raise SystemExit('the module source was run')", **attributes):
-    """Each module is a call that names its source text, as NVIDIA's classes pickle themselves."""
+def write_nvidia_pickle(tensors, path, protocol=3, only_in="", **attributes):
+    """Each module is a call that names its source text, as NVIDIA's classes pickle themselves.
+
+    The modules whose names start with `only_in` get the attributes. Protocol 3 is that of Python 3.7.
+    """
+    source = "raise SystemExit('the module source was run')"
     fakes = {
         name: types.ModuleType(name) for name in ("torch_utils", "torch_utils.persistence", "dnnlib", "dnnlib.util")
     }
@@ -86,9 +90,10 @@ def write_nvidia_pickle(tensors, path, source="raise SystemExit('the module sour
     settings = fakes["dnnlib.util"].EasyDict = type("EasyDict", (dict,), {"__module__": "dnnlib.util"})
 
     class Module:
-        def __init__(self):
+        def __init__(self, name=""):
             slots = {name: OrderedDict() for name in ("_parameters", "_buffers", "_modules")}
-            self.state = {**slots, "weight_gain": np.float64(0.1), "_init_kwargs": settings(a=1), **attributes}
+            self.state = {**slots, "weight_gain": np.float64(0.1), "_init_kwargs": settings(a=1)}
+            self.state |= {"_non_persistent_buffers_set": set(), **(attributes if name.startswith(only_in) else {})}
 
         def __reduce__(self):
             return reconstruct, ({"type": "class", "version": 6, "module_src": source, "state": self.state},)
@@ -97,12 +102,12 @@ def write_nvidia_pickle(tensors, path, source="raise SystemExit('the module sour
     for key, tensor in tensors.items():
         *parents, name = key.split(".")
         module = generator
-        for parent in parents:
-            module = module.state["_modules"].setdefault(parent, Module())
+        for depth, parent in enumerate(parents, 1):
+            module = module.state["_modules"].setdefault(parent, Module(".".join(parents[:depth])))
         is_buffer = name in {"noise_const", "resample_filter", "w_avg"}
         module.state["_buffers" if is_buffer else "_parameters"][name] = (
             tensor if is_buffer else torch.nn.Parameter(tensor)
         )
     with mock.patch.dict(sys.modules, fakes):
-        path.write_bytes(pickle.dumps({"G": None, "D": Module(), "G_ema": generator, "augment_pipe": None}))
+        path.write_bytes(pickle.dumps({"G": None, "D": Module(), "G_ema": generator, "augment_pipe": None}, protocol))
     return path

@@ -88,8 +88,10 @@ def test_rosinality_generator_matches_the_reference(tmp_path):
 
 def test_nvidia_generator_matches_the_reference_also_after_conversion(nvidia_tensors, tmp_path):
     expected = golden("ada_64")[1]
-    stylediff.convert(write_nvidia_pickle(nvidia_tensors, tmp_path / "g.pkl", conv_clamp=256), tmp_path / "own")
-    for name in "g.pkl", "own":
+    for protocol in 3, 4:
+        write_nvidia_pickle(nvidia_tensors, tmp_path / f"{protocol}.pkl", protocol, conv_clamp=256, activation="lrelu")
+    stylediff.convert(tmp_path / "3.pkl", tmp_path / "own")
+    for name in "3.pkl", "4.pkl", "own":
         generator = load_model(tmp_path / name).generator
         styles = generator.to_styles(torch.tensor(expected["wplus"]))
         assert generator.shape.clamp == 256
@@ -102,6 +104,36 @@ def test_nvidia_generator_matches_the_reference_also_after_conversion(nvidia_ten
 def test_the_clamp_bounds_each_layer(nvidia_tensors, tmp_path):
     generator = load_model(write_nvidia_pickle(nvidia_tensors, tmp_path / "g.pkl", conv_clamp=0.01)).generator
     assert 0.01 < generator(generator.to_styles(generator.w_average[None])).abs().max() <= 5 * 0.01 + 1e-6
+
+
+def test_a_generator_without_noise_draws_as_with_noise_of_no_strength(nvidia_tensors, tmp_path):
+    silent = {key: tensor * ("noise" not in key) for key, tensor in nvidia_tensors.items()}
+    without = {key: tensor for key, tensor in nvidia_tensors.items() if "noise" not in key}
+    files = write_nvidia_pickle(silent, tmp_path / "a"), write_nvidia_pickle(without, tmp_path / "b", use_noise=False)
+    assert_close(*(made(made.to_styles(made.w_average[None])) for made in (load_model(f).generator for f in files)))
+
+
+@pytest.mark.parametrize("part", ["mapping.fc1", "synthesis.b16.conv0"])
+def test_another_activation_is_refused_by_name(nvidia_tensors, tmp_path, part):
+    with pytest.raises(StyleDiffError, match=f"{part}.activation is 'relu', and only 'lrelu'"):
+        load_model(write_nvidia_pickle(nvidia_tensors, tmp_path / "g.pkl", only_in=part, activation="relu"))
+
+
+@pytest.mark.parametrize("taps", [[1, 2, 1], [1, 1, 1, 1]])
+def test_another_filter_is_refused_by_name(nvidia_tensors, tmp_path, taps):
+    kernel = torch.tensor(np.outer(taps, taps) / sum(taps) ** 2, dtype=torch.float32)
+    nvidia = write_nvidia_pickle(nvidia_tensors | {"synthesis.b8.resample_filter": kernel}, tmp_path / "g.pkl")
+    rosinality = state_dict(golden("generator_64_cm1")[0], "decoder.", 16) | {"convs.0.conv.blur.kernel": 4 * kernel}
+    for path, name in (nvidia, "b8.resample_filter"), (saved(rosinality, tmp_path / "g.pt"), "blur.kernel"):
+        with pytest.raises(StyleDiffError, match=rf"{name} is not the filter \[1, 3, 3, 1\]"):
+            load_model(path)
+
+
+@pytest.mark.parametrize("protocol", [3, 4, 5])
+def test_stylegan3_is_refused_as_such(tmp_path, protocol):
+    tensors = {"synthesis.input.freqs": torch.zeros(8, 2), "synthesis.L0_36_8.weight": torch.zeros(8, 8, 3, 3)}
+    with pytest.raises(StyleDiffError, match="It is a StyleGAN3 generator"):
+        load_model(write_nvidia_pickle(tensors, tmp_path / "g.pkl", protocol, size=np.array([36, 36])))
 
 
 def test_a_conditional_generator_uses_its_class(nvidia_tensors, tmp_path):

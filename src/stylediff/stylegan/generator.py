@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+BLUR_TAPS = (1, 3, 3, 1)
+
 _GAIN = math.sqrt(2)
 _SLOPE = 0.2
 
@@ -55,7 +57,7 @@ class ScaledLinear(nn.Module):
 
 
 def _blur_kernel(like: Tensor) -> Tensor:
-    taps = like.new_tensor([1, 3, 3, 1]) / 4
+    taps = like.new_tensor(BLUR_TAPS) / 4
     return torch.outer(taps, taps).repeat(like.shape[1], 1, 1, 1)
 
 

@@ -1,5 +1,6 @@
 """Maps the layouts of ReStyle, rosinality and NVIDIA checkpoints to ours. All sizes come from the tensors."""
 
+import fnmatch
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count, takewhile
@@ -10,7 +11,7 @@ from torch import Tensor
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.stylegan.encoder import EncoderShape
-from stylediff.stylegan.generator import GeneratorShape
+from stylediff.stylegan.generator import BLUR_TAPS, GeneratorShape
 
 Tensors = dict[str, Tensor]
 
@@ -20,6 +21,11 @@ _ENCODER_TYPES: dict[str, tuple[Literal["irse", "resnet"], bool]] = {
     "ResNetBackboneEncoder": ("resnet", False),
     "ProgressiveBackboneEncoder": ("irse", True),
     "ResNetProgressiveBackboneEncoder": ("resnet", True),
+}
+_NVIDIA_SETTINGS = {
+    "synthesis.b*.architecture": "skip",
+    "synthesis.b*.conv?.activation": "lrelu",
+    "mapping.fc*.activation": "lrelu",
 }
 
 
@@ -53,6 +59,14 @@ def _numbered(tensors: Tensors, pattern: str, start: int = 0, step: int = 1) -> 
     return list(takewhile(lambda name: any(key.startswith(name + ".") for key in tensors), names))
 
 
+def _require_usual_filter(tensors: Tensors, ending: str | tuple[str, ...], total: float) -> None:
+    """Another filter leaves every weight's shape as it is, and would only show in the pictures."""
+    taps = torch.tensor(BLUR_TAPS) / sum(BLUR_TAPS)
+    for name, kernel in tensors.items():
+        if name.endswith(ending) and not torch.equal(kernel.float(), total * torch.outer(taps, taps)):
+            raise StyleDiffError(f"Its {name} is not the filter {list(BLUR_TAPS)}, which is the only one supported.")
+
+
 def _generator(tensors: Tensors, own: Tensors, mapping: list[str], layers: list[dict[str, str]]) -> Contents:
     """`layers` give the stored name of each of our parts, in execution order."""
     for index, name in enumerate(mapping):
@@ -78,6 +92,7 @@ def _rosinality(tensors: Tensors, prefix: str, average: Tensor | None) -> Conten
         affine = {f"affine.{part}": f"{name}.conv.modulation.{part}" for part in ("weight", "bias")}
         return {"weight": f"{name}.conv.weight", **affine}
 
+    _require_usual_filter(tensors, ("blur.kernel", "upsample.kernel"), total=4)
     convs = [f"{prefix}conv1", *_numbered(tensors, prefix + "convs.{}")]
     layers = []
     for index, name in enumerate(convs):
@@ -112,25 +127,38 @@ def _restyle(loaded: dict[str, Any]) -> Contents:
     return replace(_rosinality(tensors, "decoder.", loaded["latent_avg"]), encoder_shape=shape, encoder=encoder)
 
 
-def _walk(module: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Tensor]]:
-    for name, tensor in {**module["_parameters"], **module["_buffers"]}.items():
-        if isinstance(tensor, torch.Tensor):
-            yield prefix + name, tensor
+def _walk(module: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The attributes and tensors of a module and of all within it, by their dotted names."""
+    for name, value in (module | module["_parameters"] | module["_buffers"]).items():
+        yield prefix + name, value
     for name, child in module["_modules"].items():
         if child is not None:
             yield from _walk(child, f"{prefix}{name}.")
 
 
+def _require_usual_settings(settings: dict[str, Any]) -> None:
+    if "synthesis.input.freqs" in settings:
+        raise StyleDiffError("It is a StyleGAN3 generator. Only StyleGAN2 is supported.")
+    for pattern, usual in _NVIDIA_SETTINGS.items():
+        for name in fnmatch.filter(settings, pattern):
+            if settings[name] != usual:
+                raise StyleDiffError(f"Its {name} is {settings[name]!r}, and only {usual!r} is supported.")
+
+
 def _nvidia(module: dict[str, Any]) -> Contents:
-    tensors = dict(_walk(module))
+    settings = dict(_walk(module))
+    tensors = {name: value for name, value in settings.items() if isinstance(value, Tensor)}
+    _require_usual_settings(settings)
+    _require_usual_filter(tensors, "resample_filter", total=1)
     blocks = module["_modules"]["synthesis"]["_modules"]
-    if "b4" not in blocks or any(block.get("architecture", "skip") != "skip" for block in blocks.values()):
-        raise StyleDiffError("It is not a StyleGAN2 generator of the usual 'skip' architecture.")
     layers = []
     for block in (f"synthesis.b{4 << index}" for index in range(len(blocks))):
         for name in ("conv0", "conv1", "torgb")[block.endswith("b4") :]:
             parts = {part: part for part in ("weight", "bias", "affine.weight", "affine.bias")}
-            parts |= {} if name == "torgb" else {"noise_strength": "noise_strength", "noise": "noise_const"}
+            if name != "torgb":
+                parts |= {"noise_strength": "noise_strength", "noise": "noise_const"}
+                if not settings.get(f"{block}.{name}.use_noise", True):
+                    tensors[f"{block}.{name}.noise_strength"] = torch.zeros(1)
             layers.append({part: f"{block}.{name}.{stored}" for part, stored in parts.items()})
     own = {"start": tensors["synthesis.b4.const"], "w_average": tensors["mapping.w_avg"]}
     if classes := module.get("c_dim", 0):
@@ -140,7 +168,7 @@ def _nvidia(module: dict[str, Any]) -> Contents:
         contents.shape,
         z_size=contents.shape.z_size - contents.shape.w_size * bool(classes),
         classes=classes,
-        mapping_rate=module["_modules"]["mapping"]["_modules"]["fc0"].get("bias_gain", 0.01),
-        clamp=blocks["b4"]["_modules"]["conv1"].get("conv_clamp"),
+        mapping_rate=settings.get("mapping.fc0.bias_gain", 0.01),
+        clamp=settings.get("synthesis.b4.conv1.conv_clamp"),
     )
     return replace(contents, shape=shape)

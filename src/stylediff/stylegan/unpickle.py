@@ -19,7 +19,7 @@ class _Settings(dict[str, Any]):
 
 
 class _Inert:
-    """Stands in for NumPy scalars, which hold only constants that follow from the shapes."""
+    """Stands in for NumPy's scalars and arrays, which hold only constants that follow from the shapes."""
 
     def __init__(self, *arguments: object) -> None: ...
 
@@ -40,9 +40,15 @@ _NVIDIA_NAMES: dict[str, Callable[..., Any]] = {
     "torch._utils._rebuild_parameter": lambda tensor, *_: tensor,
     # The function of this name in torch does an unrestricted load.
     "torch.storage._load_from_bytes": lambda content: torch.load(io.BytesIO(content), "cpu", weights_only=True),
+    # Up to Python 3.7, a pickle builds a set by calling this.
+    "builtins.set": set,
     "numpy.dtype": _Inert,
-    "numpy.core.multiarray.scalar": _Inert,
-    "numpy._core.multiarray.scalar": _Inert,
+    "numpy.ndarray": _Inert,
+    **{
+        f"numpy.{core}.{name}": _Inert
+        for core in ("core", "_core")
+        for name in ("multiarray.scalar", "multiarray._reconstruct", "numeric._frombuffer")
+    },
 }
 
 
