@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import multiprocessing
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -15,10 +16,12 @@ from PIL import Image
 
 import stylediff
 from stylediff import StyleDiffError
+from stylediff.base.torch_extra import exact_inference
 from stylediff.encoders import inception_weights
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.inception_resize import RESIZES
 from stylediff.encoders.inception_torch import TorchInception
+from stylediff.tasks.score.statistics import resize_in_name
 
 MANIFEST, ARRAYS = golden("inception")
 PICTURES = [Image.fromarray(ARRAYS[f"{size}_input_u8"]) for size in ("small", "large")]
@@ -118,6 +121,14 @@ def test_statistics_carry_their_convention(weights, few, tmp_path):
     assert stylediff.metrics(*[tmp_path / "theirs.npz"] * 2).fid == 0
 
 
+@pytest.mark.parametrize(
+    ("mode", "resize"),
+    [("clean", "clean-fid"), ("legacy_pytorch", "pytorch-fid"), ("legacy_tensorflow", "torch-fidelity")],
+)
+def test_each_mode_of_clean_fid_gets_its_resize(mode, resize):
+    assert (resize_in_name(f"my_clean_stats/ffhq_{mode}_trainval_256.npz") or "pytorch-fid") == resize
+
+
 def test_other_weights_are_refused(few, tmp_path):
     torch.save({"fc.weight": torch.zeros(1000, 2048)}, tmp_path / "torchvision.pth")
     (tmp_path / "page.pth").write_text("<html>")
@@ -131,6 +142,40 @@ def test_an_accumulator_takes_tensors_from_a_graph(weights):
     gathered = stylediff.Accumulator(weights=weights, layer=64).update(batch).statistics()
     assert stylediff.metrics(gathered, [PICTURES[0], PICTURES[0].rotate(9)]).frechet_distance < 1e-9
     assert len(stylediff.Accumulator().update(torch.ones(3, 4, dtype=torch.bfloat16))) == 3
+
+
+PRECISION_SETTINGS = {
+    "none": lambda: None,
+    "ieee": lambda: setattr(torch.backends, "fp32_precision", "ieee"),
+    "tf32": lambda: setattr(torch.backends, "fp32_precision", "tf32"),
+    "convolutions": lambda: setattr(torch.backends.cudnn.conv, "fp32_precision", "tf32"),
+    "high": lambda: torch.set_float32_matmul_precision("high"),
+    "medium": lambda: torch.set_float32_matmul_precision("medium"),
+    "autocast": lambda: torch.set_autocast_enabled("cpu", True),
+}
+
+
+def precision_around_inference(setting):
+    def switches():
+        owners = backends.cuda.matmul, backends.cudnn.conv, backends.mkldnn.matmul, backends.mkldnn.conv
+        return [owner.fp32_precision for owner in owners], torch.is_autocast_enabled("cpu")
+
+    backends = torch.backends
+    PRECISION_SETTINGS[setting]()
+    before = switches()
+    with exact_inference():
+        within = switches(), backends.cuda.matmul.allow_tf32
+    return before, within, switches()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("setting", PRECISION_SETTINGS)
+def test_inference_is_exact_and_puts_the_programs_settings_back(setting):
+    # In a process of its own, since torch has no way back to its defaults.
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        before, within, after = pool.apply(precision_around_inference, [setting])
+    assert within == ((["ieee"] * 4, False), False)
+    assert after == before
 
 
 @pytest.fixture(scope="module")

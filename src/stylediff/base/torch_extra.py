@@ -5,8 +5,9 @@ import platform
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from typing import Any
 
 from stylediff.base.errors import StyleDiffError
 
@@ -44,11 +45,24 @@ def best_device() -> str:
 
 @contextmanager
 def exact_inference() -> Iterator[None]:
-    """CUDA's default TF32 would move results by more than float32's rounding.
+    """In float32, whatever the program around it has set. TF32 or autocast would move results by more than rounding.
 
-    One thread at a time: that switch is global, Apple's devices allow no more, and torch uses every core by itself.
+    One thread at a time: the switches are global, Apple's devices allow no more, and torch uses every core by itself.
     """
     import torch
 
-    with _running, torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+    with _running, torch.inference_mode(), torch.autocast(best_device(), enabled=False), ExitStack() as undo:
+        backends: Any = torch.backends
+        if hasattr(backends, "fp32_precision"):  # From torch 2.9, which raises if the older switch is used as well.
+            # From the top down, so that a switch that follows its parent is left to follow it.
+            matmuls = backends.cuda.matmul, backends.mkldnn.matmul
+            for owner in backends, backends.cudnn, backends.cudnn.conv, backends.mkldnn.conv, *matmuls:
+                if (before := owner.fp32_precision) != "ieee":
+                    undo.callback(setattr, owner, "fp32_precision", before)
+                    owner.fp32_precision = "ieee"
+        else:
+            undo.enter_context(backends.cudnn.flags(enabled=True, allow_tf32=False))
+        if (before := torch.get_float32_matmul_precision()) != "highest":
+            undo.callback(torch.set_float32_matmul_precision, before)
+            torch.set_float32_matmul_precision("highest")
         yield

@@ -10,8 +10,11 @@ from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.files import PathLike
 from stylediff.embedding.embedded import Embedding, Skipped
 from stylediff.embedding.npz import array_names, probe_in, read_about, read_arrays, spec_in, write_arrays
-from stylediff.encoders.spec import EncoderSpec
+from stylediff.encoders.spec import EncoderSpec, Resize
 from stylediff.stats.frechet import Gaussian, Moments
+
+# clean-fid puts its mode in the file's name. Its legacy_pytorch, like pytorch-fid itself, has the default resize.
+_RESIZE_OF_MODE: dict[str, Resize] = {"_legacy_tensorflow_": "torch-fidelity", "_clean_": "clean-fid"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,11 @@ def gaussian_of(scored: Embedding | Statistics) -> Gaussian:
 
 def holds_statistics(path: Path) -> bool:
     return path.suffix.lower() == ".npz" and path.is_file() and {"mu", "sigma"} <= array_names(path)
+
+
+def resize_in_name(name: str) -> Resize | None:
+    """Of another tool's statistics file."""
+    return next((resize for mode, resize in _RESIZE_OF_MODE.items() if mode in Path(name).name), None)
 
 
 def read_statistics(path: Path) -> Statistics:
