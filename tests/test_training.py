@@ -3,7 +3,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
+from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,17 +18,20 @@ from safetensors.torch import load_file, save_file
 
 import stylediff
 from stylediff import StyleDiffError
+from stylediff.data.readers import read_table
 from stylediff.encoders.siglip import CALIBRATION
 from stylediff.features.axes import Axes
 from stylediff.features.vocabulary import Vocabulary
 from stylediff.stylegan.encoder import StepEncoder
 from stylediff.stylegan.files import load_model
 from stylediff.training import loop, perceptual
+from stylediff.training import plan as planning
 from stylediff.training.adversarial import Adversarial
 from stylediff.training.discriminator import augment
 from stylediff.training.guide import choose_phrases
 from stylediff.training.inversion import Inversion
 from stylediff.training.joint import Joint
+from stylediff.training.pictures import TrainingSet, open_frames
 from stylediff.training.plan import Machine, plan_encoder, plan_training
 
 
@@ -37,13 +43,20 @@ def weights(tmp_path_factory):
 
 
 @pytest.fixture
-def train(weights, few, tmp_path):
+def train(weights, few, tmp_path, monkeypatch):
+    """Narrow generators, on one thread, which is quicker for them. The runs of the command have the planned size."""
+    monkeypatch.setattr(planning, "_cost", lambda widths: np.inf)
+    monkeypatch.setattr(planning, "_widths", lambda base, blocks: (48, *[16] * (blocks - 1)))
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+
     def trained(*sources, out="model", **options):
         return stylediff.train(
             *(sources or [few]), out=tmp_path / out, **{"perceptual": weights, "resolution": 32} | options
         )
 
-    return trained
+    yield trained
+    torch.set_num_threads(threads)
 
 
 def fail_at(monkeypatch, stage, when, failure):
@@ -75,13 +88,14 @@ def test_it_learns_resumes_and_compares(train, day, night):
     assert Image.open(stylediff.generate(trained.folder, 1, trained.folder / "made").paths[0]).size == (40, 24)
 
 
-@pytest.mark.parametrize(("recipe", "stage"), [("joint", Joint), ("paper", Adversarial), ("paper", Inversion)])
-def test_an_interrupted_run_ends_as_an_unbroken_one(train, monkeypatch, recipe, stage):
+@pytest.mark.parametrize(("recipe", "stages"), [("joint", [Joint]), ("paper", [Adversarial, Inversion])])
+def test_an_interrupted_run_ends_as_an_unbroken_one(train, monkeypatch, recipe, stages):
     whole = train(out="whole", steps=8, recipe=recipe)
-    with monkeypatch.context() as patch:
-        fail_at(patch, stage, 1, interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            train(steps=8, recipe=recipe)
+    for stage in stages:
+        with monkeypatch.context() as patch:
+            fail_at(patch, stage, 1, interrupt)
+            with pytest.raises(KeyboardInterrupt):
+                train(steps=8, recipe=recipe)
     resumed = train(steps=8)
     expected, got = (load_file(run.folder / "model.safetensors") for run in (whole, resumed))
     torch.testing.assert_close(got, expected)
@@ -139,6 +153,45 @@ def test_other_runs_and_other_files_are_not_overwritten(train, day, tmp_path):
         train(np.ones((3, 3)))
 
 
+def test_a_folder_knows_its_images_by_their_content(train, tmp_path):
+    first, second = (write_scenes(tmp_path / name, 4, seed) for seed, name in enumerate("ab"))
+    for folder in first, second:
+        for number, path in enumerate(sorted(folder.iterdir())):
+            path.rename(folder / f"{number}.png")
+    train(first, steps=1)
+    with pytest.raises(StyleDiffError, match="other images"):
+        train(second, steps=2)
+    assert train(first.rename(tmp_path / "moved"), steps=2).steps == 2
+
+
+def test_batches_go_to_the_device_from_one_thread(few, monkeypatch):
+    threads, move = set(), torch.Tensor.to
+    monkeypatch.setattr(torch.Tensor, "to", lambda *given: threads.add(threading.current_thread()) or move(*given))
+    with (
+        open_frames(TrainingSet([read_table(few)]), (8, 8), "meta") as frames,
+        closing(frames.batches(2, 0, 0)) as made,
+    ):
+        assert [next(made).pixels.device.type for _ in range(3)] == ["meta"] * 3
+    assert threads == {threading.current_thread()}
+
+
+class WithoutSolver(torch.Tensor):
+    """As on Apple's devices in torch 2.6."""
+
+    @classmethod
+    def __torch_function__(cls, function, types, arguments=(), keywords=None):
+        assert function is not torch.linalg.solve
+        result = super().__torch_function__(function, types, arguments, keywords)
+        return result.as_subclass(torch.Tensor) if function is torch.Tensor.cpu else result
+
+
+def test_free_latents_keep_nothing_of_the_guided_ones_and_need_no_solver_on_the_device():
+    correlation = torch.tensor([[1, 0.3, 0.8], [0.3, 1, 0.5], [0.8, 0.5, 1]])
+    matrix = Joint._separation(SimpleNamespace(_guided=2, correlation=correlation.as_subclass(WithoutSolver)))
+    separated = (matrix.T @ correlation @ matrix).tolist()
+    np.testing.assert_allclose(separated, [[1, 0.3, 0], [0.3, 1, 0], [0, 0, 1]], atol=0.04)
+
+
 def test_unreadable_files_are_listed_and_no_network_is_needed(run, few, tmp_path, closed_port):
     (few / "empty.png").touch()
     offline = {
@@ -155,7 +208,6 @@ def test_unreadable_files_are_listed_and_no_network_is_needed(run, few, tmp_path
 @pytest.mark.parametrize("recipe", ["joint", "paper"])
 @pytest.mark.parametrize("resolution", [None, 32, 1024])
 def test_every_plan_keeps_the_frames_shape_and_fits_together(typical, recipe, resolution):
-
     for machine, minutes in (Machine("cpu", False), 10), (Machine("cuda", True), 10_000):
         plan = plan_training(recipe, resolution, typical, machine, minutes)
         height, width = plan.generator.size()
@@ -192,7 +244,6 @@ def test_a_model_in_format_1_still_opens(train, tmp_path):
 
 
 def test_a_phrase_that_repeats_an_earlier_one_gets_no_channel():
-
     directions = np.array([[1, 0, 0], [0.9, 0, 0.3], [0, 0.5, 0]])
     vocabulary = Vocabulary(Axes(["night", "moon", "bus"], directions), [""] * 3, directions, None, None, CALIBRATION)
     assert choose_phrases(vocabulary, np.random.default_rng(0).normal(size=(200, 3)), 3) == ["night", "bus"]

@@ -104,11 +104,12 @@ def train(
     from stylediff.training.plan import Machine, plan_encoder, plan_training
 
     images, machine, budget = TrainingSet(tables), Machine.find(), Budget(minutes, steps)
-    inputs = images.identity() + (content_digest(given) if given else "")
+    inputs, contents = images.identity() + (content_digest(given) if given else ""), images.contents()
     frozen = load_model(given).generator if given else None
     if (folder / CHECKPOINT).exists():
         run = read_run(folder / CHECKPOINT)
-        _require_same_run(run, folder, inputs, None if given else recipe, None if given else resolution)
+        same_inputs = run.is_on(inputs, contents)
+        _require_same_run(run, folder, same_inputs, None if given else recipe, None if given else resolution)
     else:
         _require_free(folder)
         typical = images.typical_size()
@@ -116,6 +117,7 @@ def train(
             run = Run(plan_encoder(frozen.shape, resolution, machine), inputs)
         else:
             run = Run(plan_training(recipe, resolution, typical, machine, minutes), inputs)
+    run.contents = run.contents or contents
 
     unfinished = not (folder / MODEL_IN_FOLDER).exists() or (run.plan.recipe == "paper" and run.stage == 0)
     if unfinished or budget.spent(run.steps, run.seconds) < 1:
@@ -141,9 +143,9 @@ def _require_free(folder: Path) -> None:
         )
 
 
-def _require_same_run(run: "Run", folder: Path, inputs: str, recipe: str | None, resolution: int | None) -> None:
+def _require_same_run(run: "Run", folder: Path, same_inputs: bool, recipe: str | None, resolution: int | None) -> None:
     problems: Sequence[tuple[bool, str]] = [
-        (run.inputs != inputs, "on other images or another generator"),
+        (not same_inputs, "on other images or another generator"),
         (recipe not in {None, run.plan.recipe}, f"by the recipe '{run.plan.recipe}'"),
         (resolution not in {None, run.plan.resolution}, f"at resolution {run.plan.resolution}"),
     ]

@@ -14,21 +14,30 @@ from stylediff.stylegan.files import save_tensors
 from stylediff.training.plan import Plan
 from stylediff.training.stage import Stage
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass
 class Run:
-    """`inputs` stands for the images and any generator. `stage_start` is this stage's first step and second."""
+    """`inputs` stands for the images' names and any generator, and `contents` for what some of the images hold.
+
+    Version 1 has no `contents`. `stage_start` is this stage's first step and second.
+    """
 
     plan: Plan
     inputs: str
+    contents: list[str | None] = field(default_factory=list)
     stage: int = 0
     stage_start: tuple[int, float] = (0, 0.0)
     steps: int = 0
     seconds: float = 0.0
     phrases: list[str] = field(default_factory=list)
     history: list[dict[str, Any]] = field(default_factory=list)
+
+    def is_on(self, inputs: str, contents: list[str | None]) -> bool:
+        """An image that could not be read, then or now, says nothing either way."""
+        pairs = zip(self.contents, contents, strict=False)
+        return self.inputs == inputs and all(then == now for then, now in pairs if then and now)
 
 
 def save_checkpoint(path: Path, run: Run, stage: Stage) -> None:

@@ -93,7 +93,9 @@ class Joint(Stage):
         """Takes out of the free latents what the guided ones predict, so that the generator must rely on those."""
         guided, matrix = self._guided, torch.eye(len(self.correlation), device=self.correlation.device)
         among_guided = self.correlation[:guided, :guided] + 0.02 * matrix[:guided, :guided]
-        matrix[:guided, guided:] = -torch.linalg.solve(among_guided, self.correlation[:guided, guided:])
+        # On the CPU, since torch 2.6 has no solver on Apple's devices.
+        slopes = torch.linalg.solve(among_guided.cpu(), self.correlation[:guided, guided:].cpu())
+        matrix[:guided, guided:] = -slopes.to(matrix.device)
         return matrix * ((self.correlation @ matrix * matrix).sum(0) + 0.01).rsqrt()
 
     def _guide_error(self, latents: Tensor, batch: Batch) -> Tensor | float:

@@ -5,8 +5,8 @@ import os
 import shutil
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import IO
 
@@ -19,15 +19,15 @@ from stylediff.base.arrays import Floats, Indices, random_rows
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import cache_folder, scratch_file
 from stylediff.base.threads import threaded_map
-from stylediff.data.decode import Decoded, decode_item
-from stylediff.data.items import Table
+from stylediff.data.decode import Decoded, decode_item, digest_of, load_item
+from stylediff.data.items import Item, Table
 from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Skipped
 from stylediff.embedding.run import EmbedOptions, embed_tables
 from stylediff.encoders.protocol import Encoder
 from stylediff.stylegan.model import signed_pixels
 
-_MEASURED = 48
+_MEASURED, _FINGERPRINTED = 48, 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +52,14 @@ class TrainingSet:
         return int(self._starts[-1])
 
     def identity(self) -> str:
-        """The same after the data has moved."""
+        """Of the files' names alone, so it is the same after the data has moved."""
         names = (os.path.basename(table.name_of(index)) for table in self._sources for index in range(len(table)))
         return hashlib.sha256(os.fsencode("\0".join(names))).hexdigest()[:16]
+
+    def contents(self) -> list[str | None]:
+        """Digests of a fixed sample, which tell apart sets whose names are alike. None for what cannot be read."""
+        items = (table.item(row) for table in self._sources for row in random_rows(len(table), _FINGERPRINTED))
+        return list(threaded_map(_digest, items))
 
     def typical_size(self) -> tuple[int, int]:
         """The median height and width, each source counting as often as it is drawn."""
@@ -105,6 +110,13 @@ class TrainingSet:
             return None
 
 
+def _digest(item: Item) -> str | None:
+    try:
+        return digest_of(load_item(item)).hex()[:16]
+    except UnreadableImage:
+        return None
+
+
 class Frames:
     """A training set at one size."""
 
@@ -119,6 +131,18 @@ class Frames:
         return len(self._images)
 
     def batch(self, number: int, seed: Sequence[int]) -> Batch:
+        return self._on_device(self._drawn(number, seed))
+
+    def batches(self, number: int, seed: int, first: int) -> Generator[Batch, None, None]:
+        """Batch i depends only on the seed and on i, so a resumed run sees what an unbroken one would."""
+        with closing(threaded_map(lambda step: self._drawn(number, [seed, step]), count(first))) as drawn:
+            # Not in the threads: Apple's devices abort when several use them at once.
+            yield from map(self._on_device, drawn)
+
+    def _on_device(self, batch: Batch) -> Batch:
+        return replace(batch, pixels=batch.pixels.to(self._device))
+
+    def _drawn(self, number: int, seed: Sequence[int]) -> Batch:
         """Half of the images are mirrored."""
         random, frames = np.random.default_rng(seed), list[tuple[int, Image.Image]]()
         while len(frames) < number:
@@ -127,11 +151,7 @@ class Frames:
             drawn = self._images.draw(number - len(frames), random)
             frames += [(index, frame) for index in drawn if (frame := self._frame(index))]
         pixels = signed_pixels(ImageOps.mirror(frame) if random.random() < 0.5 else frame for _, frame in frames)
-        return Batch(torch.from_numpy(pixels).to(self._device), np.array([index for index, _ in frames]))
-
-    def batches(self, number: int, seed: int, first: int) -> Generator[Batch, None, None]:
-        """Batch i depends only on the seed and on i, so a resumed run sees what an unbroken one would."""
-        return threaded_map(lambda step: self.batch(number, [seed, step]), count(first))
+        return Batch(torch.from_numpy(pixels), np.array([index for index, _ in frames]))
 
     def _frame(self, index: int) -> Image.Image | None:
         with self._lock:
