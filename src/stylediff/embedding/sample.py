@@ -1,6 +1,6 @@
 """The images of two sets that a comparison looks at, pooled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -44,6 +44,13 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def take(self, rows: Indices) -> "Sample":
+        """`rows` are in order."""
+        in_b = self.in_b[rows]
+        a, b = self.a.take(rows[~in_b]), self.b.take(rows[in_b] - len(self.a))
+        vectors, centred = self.vectors[rows], self.centred[rows]
+        return replace(self, a=a, b=b, rows=self.rows[rows], in_b=in_b, vectors=vectors, centred=centred)
 
     @property
     def is_whole(self) -> bool:

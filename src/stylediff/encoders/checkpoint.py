@@ -24,6 +24,7 @@ _SMALL_FILES = "config.json", "tokenizer.json"
 class Tower:
     """One tower's sizes, with the names and defaults of config.json."""
 
+    hidden_size: int = 768
     num_hidden_layers: int = 12
     num_attention_heads: int = 12
     layer_norm_eps: float = 1e-6

@@ -52,10 +52,10 @@ def text_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> TextEncod
     return SiglipTextEncoder(checkpoint) if checkpoint else None
 
 
-def window_encoder(request: EncoderSpec, made_by: EncoderSpec | None) -> WindowEncoder | None:
+def window_encoder(request: EncoderSpec, made_by: EncoderSpec | None, tiles: int) -> WindowEncoder | None:
     """The encoder that can put parts of images beside these vectors, if there is one."""
     checkpoint = _checkpoint_behind(request, made_by)
-    return SiglipWindowEncoder(checkpoint) if checkpoint else None
+    return SiglipWindowEncoder(checkpoint, tiles) if checkpoint else None
 
 
 def _checkpoint_behind(request: EncoderSpec, made_by: EncoderSpec | None) -> Checkpoint | None:

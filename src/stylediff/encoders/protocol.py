@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from numpy.typing import NDArray
+import numpy as np
 from PIL import Image
 
 from stylediff.base.arrays import Floats
@@ -29,22 +29,12 @@ class Encoder(Protocol):
         """One float32 row per image. Called from many threads; loads the model when first needed."""
 
 
-class WindowEncoder(Protocol):
+class WindowEncoder(Encoder, Protocol):
     """Gives vectors of small parts of an image, in the same space as the text encoder's."""
 
     @property
-    def key(self) -> str:
-        """Only windows with equal keys can be compared."""
-
-    @property
-    def side(self) -> int:
-        """Images are seen as squares of this many pixels a side."""
-
-    def windows(self, image: Image.Image) -> NDArray[Any]:
-        """An RGB image's `window_record`, from encoders/windows.py. Called from many threads.
-
-        Its `boxes` are left, top, right and bottom, as fractions of the image. `window_vectors` gives its vectors.
-        """
+    def record(self) -> np.dtype[Any]:
+        """The `window_record` of encoders/windows.py, as which each of its rows is to be viewed."""
 
 
 @dataclass(frozen=True)

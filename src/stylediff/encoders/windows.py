@@ -32,8 +32,10 @@ def most_distinct(vectors: Floats, count: int) -> Indices:
 
 
 def window_record(count: int, width: int) -> np.dtype[Any]:
+    """`boxes` are left, top, right and bottom, as fractions of the image. Its size is a whole number of float32."""
     parts = [("boxes", "<f2", (count, 4)), ("mean", "<f2", (width,)), ("scales", "<f2", (count, 1))]
-    return np.dtype([*parts, ("codes", "u1", (count, width // len(_SHIFTS)))])
+    parts.append(("codes", "u1", (count, width // len(_SHIFTS))))
+    return np.dtype([*parts, ("padding", "u1", (-np.dtype(parts).itemsize % 4,))])
 
 
 def pack_windows(vectors: Floats, boxes: Floats) -> NDArray[Any]:

@@ -1,0 +1,28 @@
+"""The windows of some images of embedded sets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from stylediff.base.arrays import Indices
+from stylediff.embedding.embedded import Embedding
+from stylediff.embedding.run import EmbedOptions, embed_tables
+from stylediff.encoders.protocol import WindowEncoder
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """The `records` of encoders/windows.py, for those of the images asked for that could be `read`."""
+
+    read: Indices
+    records: NDArray[Any]
+
+
+def windows_of(
+    sets: Sequence[Embedding], rows: Sequence[Indices], encoder: WindowEncoder, threads: int | None
+) -> list[Windows]:
+    tables = [images.table.take(chosen).renumbered() for images, chosen in zip(sets, rows, strict=True)]
+    embedded = embed_tables(tables, encoder, EmbedOptions(threads=threads))
+    return [Windows(each.indices, each.vectors.view(encoder.record)[:, 0]) for each in embedded]
