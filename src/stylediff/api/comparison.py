@@ -21,7 +21,7 @@ from stylediff.api.options import (
     TimeLimit,
     switch,
 )
-from stylediff.api.spaces import space_of
+from stylediff.api.spaces import space_of, viewer_of
 from stylediff.base.defaults import DEFAULT_TOP
 from stylediff.base.errors import refuse_first
 from stylediff.base.files import PathLike
@@ -140,7 +140,9 @@ def compare(  # type: ignore[misc]
         if objects:
             embed = embedder_like(first, spec, effort)
             return compare_objects(first, second, axes, own, (labels[0], labels[-1]), embed, conditions)
-        diff = compare_sets(first, second, axes, own, conditions)
+        # Each part of a split into many would wait for a close look of its own.
+        closely = detail != "fast" and time_limit is None and level_share == 1
+        diff = compare_sets(first, second, axes, own, conditions, viewer_of(first, spec, closely, threads))
         if styles := style_encoder(spec, first.encoder):
             from stylediff.tasks.compare.traversals import illustrate  # Needs torch.
 
@@ -157,7 +159,8 @@ def compare(  # type: ignore[misc]
             result = compare_split(sets[0], plan, pair)
         else:
             conditions, notes = request.conditions([each.table for each in sets])
-            result = replace(pair(sets[0], sets[1], conditions), notes=tuple(notes))
+            result = pair(sets[0], sets[1], conditions)
+            result = replace(result, notes=(*result.notes, *notes))
         return Comparison(**vars(result)) if isinstance(result, Diff) else SplitComparison(**vars(result))
 
     if plan := Plan.of(tables[0], request) if b is None else None:

@@ -1,4 +1,4 @@
-"""The space that a request is searched in."""
+"""The space that a request is searched in, and what looks at the parts of its pictures."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from stylediff.embedding.embedded import Embedding
     from stylediff.encoders.spec import EncoderSpec
     from stylediff.features.space import Space
+    from stylediff.tasks.compare.viewer import Viewer
 
 
 def space_of(
@@ -18,3 +19,14 @@ def space_of(
     styles = style_encoder(spec, a.encoder)
     names = styles.channel_names() if styles else None
     return build_space(a.vectors, b.vectors, text_encoder(spec, a.encoder), names, pca, phrases, terms)
+
+
+def viewer_of(images: "Embedding", spec: "EncoderSpec", closely: bool, threads: int | None) -> "Viewer | None":
+    """None outside the words space, and for vectors of the earlier conversion, which keep to their own detail."""
+    from stylediff.encoders.choose import window_encoder
+    from stylediff.tasks.compare.viewer import Viewer
+
+    glance = window_encoder(spec, images.encoder, tiles=1)
+    if glance is None or images.encoder is None or images.encoder.precision == "int8":
+        return None
+    return Viewer(glance, window_encoder(spec, images.encoder, tiles=2) if closely else None, threads)

@@ -14,6 +14,10 @@ PREFERENCES = {"axis": 1.0, "file": 0.8, "restatement": 0.7, "unnamed": 0.65, "l
 RESTATING_TOPICS = frozenset({"colour", "defects"})
 # Under a look, a phrase of these topics that differs only by degree is that look again. natural_pairs.py
 LOOK_TOPICS = RESTATING_TOPICS | {"light", "material", "overlays", "style", "viewpoint", "weather"}
+# No window is searched for phrases of these topics. pasted.py
+WHOLE_FRAME_TOPICS = LOOK_TOPICS - {"overlays"} | {"scenes"}
+# A window's match with a phrase gives up this part of its shortfall from the window's best phrase. pasted.py
+RIVALRY = 0.5
 
 # A column with this area under its ROC curve tells nearly every image's side: a look. natural_pairs.py
 SEPARATING = 0.88

@@ -83,6 +83,8 @@ def _claim(finding: Finding, names: tuple[str, str]) -> str:
         return f"The sets differ in {subject}: typically {high} in {more}, against {low} in {other}."
     if recorded:
         return f"{more} has more images with {name}: {larger}, against {smaller} in {other}."
+    if finding.examined:
+        return f"{more} has more {name}: it is seen in {larger} of its images, against {smaller} in {other}."
     if finding.named:
         return f"{more} has more {name}: {shares}."
     if finding.look:
@@ -92,6 +94,10 @@ def _claim(finding: Finding, names: tuple[str, str]) -> str:
 
 def remarks(finding: Finding) -> list[str]:
     said = ["It does not show in the other images."] if finding.held and finding.within is not None else []
+    if finding.place:
+        said.append(f"Where it is clearest, it keeps to the {finding.place} of the frame.")
+    if finding.examined and finding.share_a and not finding.poor_match:
+        said.append("It was looked for in each part of the frame. Small ones can be missed, so there may be more.")
     if finding.slice:
         return [*slice_sentences.remarks(finding, finding.slice), *said]
     if finding.look and finding.named:

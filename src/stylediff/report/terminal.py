@@ -47,6 +47,7 @@ def label_of(finding: Finding) -> str:
     needs_words = finding.related and (not finding.named or finding.name.startswith("component"))
     remarks = [
         *([f"within {finding.stratum}"] if finding.within is not None else []),
+        *([f"at the {finding.place}"] if finding.place else []),
         *(["mix"] if finding.mix else []),
         *(["look"] if finding.look else []),
         *([finding.shape] if finding.shape in {"spread", "degree"} else []),

@@ -22,12 +22,16 @@ from stylediff.tasks.compare.attributes import measure_all
 from stylediff.tasks.compare.differences import Difference, with_companions
 from stylediff.tasks.compare.gate import distance_gate, distances_behind, overlap_gate
 from stylediff.tasks.compare.health import health_findings
+from stylediff.tasks.compare.locating import located
 from stylediff.tasks.compare.mix import MIX_SHARE, mix_finding
 from stylediff.tasks.compare.naming import describe
 from stylediff.tasks.compare.paper import largest_distances
 from stylediff.tasks.compare.results import Diff, Finding, ImageSet
 from stylediff.tasks.compare.search import search_sets
+from stylediff.tasks.compare.sighted import with_closer_answers, with_small_things
 from stylediff.tasks.compare.slices import as_slice, measure_of, worst_first
+from stylediff.tasks.compare.small_things import look_closer
+from stylediff.tasks.compare.viewer import Viewer
 
 
 @dataclass(frozen=True)
@@ -57,11 +61,19 @@ class CompareOptions:
 
 
 def compare_sets(
-    a: Embedding, b: Embedding, space: Space, options: CompareOptions, conditions: Conditions = NO_CONDITIONS
+    a: Embedding,
+    b: Embedding,
+    space: Space,
+    options: CompareOptions,
+    conditions: Conditions = NO_CONDITIONS,
+    viewer: Viewer | None = None,
 ) -> Diff:
+    """With a `viewer`, the parts of the pictures are looked at too."""
     ignored, outcome = _known_names(options.ignore, space, conditions), conditions.outcome
     with_mix = conditions.within is not None and not options.only_asked
     level_share = options.level_share * (1 - MIX_SHARE * with_mix)
+    closely = bool(viewer and viewer.looks_closely_at(a, b)) and not outcome and options.rank != "paper"
+    level_share /= 1 + closely
     search = search_sets(a, b, space, options.group_by, options.only_asked, ignored, level_share, conditions)
     context, normalize = search.context, options.normalize
 
@@ -71,7 +83,14 @@ def compare_sets(
 
     differences = [each for each in search.differences if each.signal.name.lower() not in ignored]
     asked = findings_of([Difference.alone(signal, context) for signal in search.signals.asked])
-    found = _with_asked(findings_of(differences if outcome else with_companions(differences, context)), asked)
+    found = findings_of(differences if outcome else with_companions(differences, context))
+    notes: tuple[str, ...] = ()
+    if viewer and closely:
+        close, notes = look_closer(search, viewer, options.only_asked, level_share)
+        if close:
+            found = with_small_things(found, search.differences, close, ignored, normalize)
+            asked = with_closer_answers(asked, close, normalize)
+    found = _with_asked(found, asked)
     if outcome:
         found = worst_first(found)
     elif not normalize:
@@ -100,6 +119,8 @@ def compare_sets(
     distances = partial(space.axes.distances, a.vectors, b.vectors, normalize)
     as_in_paper = options.rank == "paper"
     shown = findings_of(largest_distances(distances(), context, options.top)) if as_in_paper else shown
+    if viewer:
+        shown, asked = ([located(finding, (a, b), viewer) for finding in part] for part in (shown, asked))
     return Diff(
         verdict="differs" if found else "inconclusive" if undecided else "same",
         findings=tuple(shown),
@@ -119,6 +140,7 @@ def compare_sets(
         measure_distances=distances,
         measure=measure_of(outcome) if outcome else None,
         held=conditions.within.name if conditions.within else None,
+        notes=notes,
     )
 
 

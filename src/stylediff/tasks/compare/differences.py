@@ -16,7 +16,7 @@ from stylediff.tasks.compare.look import is_fine_detail, is_slight, look_names
 from stylediff.tasks.compare.signals import Signal, features_of
 
 # Two features that correlate this well pick out the same images. slices.py
-_SAME_IMAGES = 0.6
+SAME_IMAGES = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ def _best_named(mode: Difference, design: Design) -> Difference:
     own = features_of([mode.signal], design)[:, 0]
     if mode.signal.shape != "rare":
         likeness = standardized(own) @ standardized(features_of(phrases, design)) / len(own)
-        if not (phrases := list(compress(phrases, likeness > _SAME_IMAGES))):
+        if not (phrases := list(compress(phrases, likeness > SAME_IMAGES))):
             return mode
     members = np.square(own.clip(0))
     best = max(phrases, key=lambda each: float(members @ design.by_unit(each.family.scores[:, each.column])))

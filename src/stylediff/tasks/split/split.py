@@ -64,7 +64,7 @@ def compare_split(images: Embedding, plan: Plan, compare: Compare) -> Diff | Par
         }
         overlaps = _overlaps(images, target, [value for value, diff in diffs.items() if diff.in_both])
         return Parts(ImageSet.of(images), target.name, diffs, tuple(overlaps), (*notes, *_unplaced(images, plan)))
-    return replace(diff, notes=(*notes, *_unplaced(images, plan)))
+    return replace(diff, notes=(*diff.notes, *notes, *_unplaced(images, plan)))
 
 
 def _two_valued(target: Variable, worse: int) -> Outcome:
