@@ -35,7 +35,7 @@ def excess_p_value(count: int, total: int, other_count: int, other_total: int) -
 
 def area_under_curve(scores: Floats, positive: Mask) -> float:
     """The chance that a positive row scores above another, with ties counting half."""
-    others, own = np.sort(scores[~positive]), scores[positive]
+    others, own = np.sort(scores[~positive]), np.sort(scores[positive])
     return float(
         (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")).mean() / 2 / len(others)
     )

@@ -8,10 +8,11 @@ import numpy as np
 from stylediff.base.arrays import Floats
 from stylediff.features.family import Context
 from stylediff.features.policy import MOST_DOUBTFUL
+from stylediff.search.design import Design
 from stylediff.stats.wasserstein import wasserstein
 from stylediff.tasks.compare.differences import Difference
 from stylediff.tasks.compare.results import NO_SHARE, Profile, Share
-from stylediff.tasks.compare.shares import separating_threshold, share_past
+from stylediff.tasks.compare.shares import of_every_image, separating_threshold, share_past
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +65,14 @@ def measure(difference: Difference, context: Context, normalize: bool = True) ->
     distance = float(wasserstein(low[:, None], high[:, None], normalize)[0])
     among = np.asarray(context.conditions.strata == signal.stratum) if signal.stratum else None
     name = signal.name if end > 0 or signal.role == "unnamed" else f"low {signal.name}"
-    return Attribute(
-        difference, name, Profile(a, b, above, below, direction, among, presence is not None), values, shares, distance
-    )
+    profile = Profile(a, b, above, below, direction, among, presence is not None)
+    if design.strata is not None and design.two_sided:
+        sides_of_all = np.repeat([False, True], [len(a), len(b)])
+        whole = Design(sides_of_all, np.arange(len(sides_of_all)), context.conditions.strata, signal.stratum)
+        profile = replace(profile, weights=whole.weights)
+    if shares[0] and (design.strata is None or design.two_sided):
+        shares = of_every_image(shares, profile)
+    return Attribute(difference, name, profile, values, shares, distance)
 
 
 def _all_scores(difference: Difference, context: Context) -> list[Floats]:

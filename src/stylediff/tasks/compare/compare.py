@@ -18,6 +18,7 @@ from stylediff.features.directions import UNNAMED
 from stylediff.features.file_properties import ENCODING_PROPERTIES, PIXEL_PROPERTIES
 from stylediff.features.space import Space
 from stylediff.grouping.groups import GroupBy
+from stylediff.tasks.compare.atlas import Atlas
 from stylediff.tasks.compare.attributes import measure_all
 from stylediff.tasks.compare.differences import Difference, with_companions
 from stylediff.tasks.compare.gate import distance_gate, distances_behind, overlap_gate
@@ -140,6 +141,8 @@ def compare_sets(
         measure_distances=distances,
         measure=measure_of(outcome) if outcome else None,
         held=conditions.within.name if conditions.within else None,
+        atlas=Atlas.of(a, b),
+        blank=search.copies.blank,
         notes=notes,
     )
 

@@ -17,6 +17,7 @@ from stylediff.features.axes import Axes
 from stylediff.features.family import Kind
 from stylediff.grouping.groups import Reason
 from stylediff.search.testing import Sensitivity
+from stylediff.tasks.compare.atlas import Atlas
 
 Side = Literal["a", "b"]
 Verdict = Literal["differs", "same", "inconclusive"]
@@ -105,6 +106,7 @@ class Profile:
     that stratum's images, of A and then of B, in `among`. With `by_presence`, the values are a phrase's.
     With `rows`, they are of those images of each set; an image repeats if several of its boxes have a value.
     `regions` has the window behind each value: left, top, right and bottom, as fractions of the frame.
+    With `weights`, of A's images and then of B's, a share is a weighted mean, for one mix of the strata.
     """
 
     a: Floats
@@ -116,6 +118,7 @@ class Profile:
     by_presence: bool = False
     rows: tuple[Indices, Indices] | None = None
     regions: tuple[Floats, Floats] | None = None
+    weights: Floats | None = None
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -264,6 +267,8 @@ class Diff:
     objects: Census | None = field(default=None, repr=False)
     measure: Measure | None = None
     held: str | None = None
+    atlas: Atlas | None = field(default=None, repr=False)
+    blank: tuple[Mask, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = ()
     provisional: bool = False
 

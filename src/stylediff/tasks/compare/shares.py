@@ -5,7 +5,7 @@ import numpy as np
 from stylediff.base.arrays import Floats, Indices
 from stylediff.search.design import Design
 from stylediff.stats.proportions import effective_trials, wilson_interval
-from stylediff.tasks.compare.results import Share
+from stylediff.tasks.compare.results import Profile, Share
 
 
 def share_past(values: Floats, threshold: float, doubt: float, units: Indices, weights: Floats | None = None) -> Share:
@@ -17,6 +17,16 @@ def share_past(values: Floats, threshold: float, doubt: float, units: Indices, w
     low, high = wilson_interval(share, trials)
     below, above = np.hypot([share - low, high - share], [share - fewest, most - share]).tolist()
     return Share(share, max(0.0, share - below), min(1.0, share + above))
+
+
+def of_every_image(searched: tuple[Share, Share], profile: Profile) -> tuple[Share, Share]:
+    """Counted on all images, so that a list of them gives the same shares. The intervals stay the searched images'."""
+    weights = [None, None] if profile.weights is None else np.split(profile.weights, [len(profile.a)])
+    shares = []
+    for share, values, own in zip(searched, (profile.a, profile.b), weights, strict=True):
+        value = float(np.average(profile.counts(values), weights=own))
+        shares.append(Share(value, min(share.low, value), max(share.high, value)))
+    return shares[0], shares[1]
 
 
 def separating_threshold(values: Floats, design: Design, more_in_b: bool) -> float:

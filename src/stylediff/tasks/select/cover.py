@@ -14,6 +14,7 @@ from stylediff.embedding.joining import joined
 from stylediff.features.family import Context
 from stylediff.features.space import Space
 from stylediff.stats.duplicates import row_keys
+from stylediff.tasks.compare.atlas import Atlas
 from stylediff.tasks.compare.attributes import measure, measure_all
 from stylediff.tasks.compare.differences import Difference, with_companions
 from stylediff.tasks.compare.naming import describe
@@ -112,7 +113,8 @@ def cover(
     verdict: Verdict = "differs" if search.differences else "inconclusive" if search.too_few else "same"
     covered = coverage(dev.vectors, everything.vectors, np.array(list(names)))
     sets = ImageSet.of(have), ImageSet.of(everything)
-    return Cover(request.method, verdict, picks, tuple(closed), total, covered, tuple(notes), *sets)
+    atlas = Atlas.of(have, everything, list(names))
+    return Cover(request.method, verdict, picks, tuple(closed), total, covered, tuple(notes), *sets, atlas)
 
 
 def _with_earlier(dev: Embedding, earlier: Sequence[Embedding], request: Request) -> tuple[Embedding, Request]:

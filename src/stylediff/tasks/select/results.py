@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from stylediff.tasks.compare.atlas import Atlas
 from stylediff.tasks.compare.results import Finding, ImageSet, Verdict
 
 
@@ -54,6 +55,7 @@ class Cover:
     notes: tuple[str, ...]
     dev: ImageSet
     real: ImageSet
+    atlas: Atlas | None = field(default=None, repr=False)
 
     @property
     def indices(self) -> list[int]:
