@@ -142,7 +142,8 @@ def compare(  # type: ignore[misc]
             return compare_objects(first, second, axes, own, (labels[0], labels[-1]), embed, conditions)
         # Each part of a split into many would wait for a close look of its own.
         closely = detail != "fast" and time_limit is None and level_share == 1
-        diff = compare_sets(first, second, axes, own, conditions, viewer_of(first, spec, closely, threads))
+        viewer = viewer_of(first, spec, closely, threads, lambda: early.report(sets))
+        diff = compare_sets(first, second, axes, own, conditions, viewer)
         if styles := style_encoder(spec, first.encoder):
             from stylediff.tasks.compare.traversals import illustrate  # Needs torch.
 

@@ -1,6 +1,6 @@
 """The space that a request is searched in, and what looks at the parts of its pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ def space_of(
     return build_space(a.vectors, b.vectors, text_encoder(spec, a.encoder), names, pca, phrases, terms)
 
 
-def viewer_of(images: "Embedding", spec: "EncoderSpec", closely: bool, threads: int | None) -> "Viewer | None":
+def viewer_of(
+    images: "Embedding", spec: "EncoderSpec", closely: bool, threads: int | None, before_wait: Callable[[], None]
+) -> "Viewer | None":
     """None outside the words space, and for vectors of the earlier conversion, which keep to their own detail."""
     from stylediff.encoders.choose import window_encoder
     from stylediff.tasks.compare.viewer import Viewer
@@ -29,4 +31,4 @@ def viewer_of(images: "Embedding", spec: "EncoderSpec", closely: bool, threads: 
     glance = window_encoder(spec, images.encoder, tiles=1)
     if glance is None or images.encoder is None or images.encoder.precision == "int8":
         return None
-    return Viewer(glance, window_encoder(spec, images.encoder, tiles=2) if closely else None, threads)
+    return Viewer(glance, window_encoder(spec, images.encoder, tiles=2) if closely else None, threads, before_wait)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from stylediff.base.arrays import Floats
+from stylediff.features.family import pooled_rows
 from stylediff.stats.significance import LEVEL
 from stylediff.stats.wasserstein import wasserstein
 from stylediff.tasks.compare.differences import Difference
@@ -74,7 +75,10 @@ def _finding(search: CloseSearch, phrase: int, normalize: bool) -> Finding:
     keys = zip(sample.in_b[seen].tolist(), sample.rows[seen].tolist(), strict=True)
     boxes: dict[tuple[bool, int], Floats] = dict(zip(keys, regions[seen], strict=True))
     low, high = (values[rows, None] for rows in design.balanced)
-    within = search.context.conditions.within
+    within, weights = search.context.conditions.within, None
+    if design.strata is not None:
+        weights = np.zeros(sum(map(len, sample.whole)))
+        weights[pooled_rows(sample)] = design.weights
     return Finding(
         name=sightings.phrases.axes.names[phrase],
         kind="content",
@@ -91,6 +95,7 @@ def _finding(search: CloseSearch, phrase: int, normalize: bool) -> Finding:
             by_presence=True,
             rows=sample.split(sample.rows),
             regions=sample.split(regions),
+            weights=weights,
         ),
         significant=significant,
         poor_match=not sightings.is_among()[phrase] and max(share.value for share in shares) < 0.02,

@@ -1,5 +1,6 @@
 """A second look at the pictures behind a comparison, window by window."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,24 +8,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Indices, random_rows
+from stylediff.base.options import option
+from stylediff.base.progress import tell
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.sample import Sample
-from stylediff.embedding.windows import windows_of
+from stylediff.embedding.windows import count_new, windows_of
 from stylediff.encoders.protocol import WindowEncoder
 
 # Sets whose typical frame is this long have detail that the whole image's vector misses.
 LARGE_FRAME = 640
 # Up to this many frames in all are each examined. Of more, a sample is, which keeps 20,000 at 80% of their speed.
 MOST_EXAMINED, SAMPLE_EXAMINED = 700, 400
+# So many new frames take long enough to say so first.
+_LONG_WAIT = 60
 
 
 @dataclass(frozen=True)
 class Viewer:
-    """A `glance` shows where in an example its finding is. A `close` look finds small things in large frames."""
+    """A `glance` shows where in an example its finding is. A `close` look finds small things in large frames.
+
+    `before_wait` is called if that will take long.
+    """
 
     glance: WindowEncoder
     close: WindowEncoder | None
     threads: int | None = None
+    before_wait: Callable[[], None] = lambda: None
 
     def looks_closely_at(self, a: Embedding, b: Embedding) -> bool:
         return self.close is not None and min(typical_length(a), typical_length(b)) >= LARGE_FRAME
@@ -35,6 +44,9 @@ class Viewer:
         sizes = len(sample.a), len(sample.b)
         total = len(sample) if len(sample) <= MOST_EXAMINED else SAMPLE_EXAMINED
         rows = [random_rows(size, max(total // 2, total - other)) for size, other in (sizes, sizes[::-1])]
+        if (new := count_new((sample.a, sample.b), rows, self.close)) >= _LONG_WAIT:
+            self.before_wait()
+            tell(f"Looking for small things in {new:,} large frames. {option('detail', 'fast')} leaves this out.")
         in_a, in_b = windows_of((sample.a, sample.b), rows, self.close, self.threads)
         pooled = np.concatenate([rows[0][in_a.read], sizes[0] + rows[1][in_b.read]])
         return pooled, np.concatenate([in_a.records, in_b.records])
