@@ -12,13 +12,7 @@ import numpy as np
 from common import NAMES, arguments, print_row
 
 import stylediff
-from stylediff.base.store import cached_array
-from stylediff.base.threads import threaded_map
-from stylediff.data.decode import decode
-from stylediff.encoders.choose import text_encoder, window_encoder
-from stylediff.encoders.spec import EncoderSpec
-from stylediff.encoders.windows import window_vectors
-from stylediff.features.vocabulary import load_vocabulary
+from stylediff.features.vocabulary import read_phrases
 from stylediff.stats.proportions import area_under_curve
 
 SIZES = {"under 1%": (0, 0.01), "1 to 5%": (0.01, 0.05), "over 5%": (0.05, np.inf)}
@@ -51,9 +45,9 @@ def overlap(window, boxes):
 
 
 def on_object(window, boxes):
-    """They share a quarter or more of the smaller of the two."""
+    """They share over a quarter of the smaller of the two."""
     boxes = np.array(boxes)
-    return bool((overlap(window, boxes) >= np.minimum(area(window), area(boxes)) / 4).any())
+    return bool((overlap(window, boxes) > np.minimum(area(window), area(boxes)) / 4).any())
 
 
 def mean_area_under_curve(scores, sizes, chosen):
@@ -64,37 +58,25 @@ def mean_area_under_curve(scores, sizes, chosen):
     )
 
 
-def windows_of(encoder, path):
-    name = f"benchmarks/{encoder.key}/{path.stem}.npy"
-    return cached_array(name, lambda: encoder.windows(decode(path.read_bytes()).pixels))
+def asked_about(images, phrases):
+    """[photos, phrases]: the scores, and the regions where there are any, as `compare` gives them for two halves."""
+    halves = np.array_split(np.arange(len(images)), 2)
+    diff = stylediff.compare(*map(images.take, halves), ask=phrases, only_asked=True, detail=options.detail or None)
+    profiles = [finding.profile for finding in diff.asked]
+    regions = [np.vstack(each.regions) if each.regions else np.zeros((len(images), 4)) for each in profiles]
+    return np.column_stack([np.concatenate([each.a, each.b]) for each in profiles]), np.stack(regions, axis=1)
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, annotations=[Path("instances.json")], photos=1000, model="")
+    options = arguments(__doc__, annotations=[Path("instances.json")], photos=700, detail="")
     photos = dict(list(read_boxes(options.folders[0], options.annotations).items())[: options.photos])
-    images, request = (
-        stylediff.embed(list(photos), model=options.model or None),
-        EncoderSpec(weights=options.model or None),
-    )
-    vocabulary, encoder = (
-        load_vocabulary(text_encoder(request, images.encoder)),
-        window_encoder(request, images.encoder),
-    )
-    phrases = sorted({phrase for found in photos.values() for phrase in found} & set(vocabulary.axes.names))
-    vocabulary = vocabulary.take(np.array([vocabulary.axes.names.index(phrase) for phrase in phrases]))
+    phrases = sorted({phrase for found in photos.values() for phrase in found} & set(read_phrases()))
     boxes = [[found.get(phrase, [np.zeros(4)]) for phrase in phrases] for found in photos.values()]
     sizes = np.array([[area(np.array(each)).max() for each in row] for row in boxes])
-
-    records = np.stack(list(threaded_map(lambda path: windows_of(encoder, path), photos)))
-    matches = window_vectors(records) @ vocabulary.meanings.T
-    best = np.take_along_axis(records["boxes"].astype(float), matches.argmax(axis=1)[..., None], axis=1)
+    scores, regions = asked_about(stylediff.embed(list(photos), detail=options.detail or None), phrases)
     print(f"{len(photos)} photos, {len(phrases)} classes")
-    print_row("Largest such object", "Cases", "Whole image: AUC", "Best window: AUC", "on the object")
+    print_row("Largest such object", "Cases", "AUC", "Region on the object")
     for name, (least, most) in (SIZES | {"any": (0, np.inf)}).items():
         chosen = (sizes > least) & (sizes <= most)
-        areas = (
-            mean_area_under_curve(each, sizes, chosen)
-            for each in (vocabulary.axes.scores(images.vectors), matches.max(axis=1))
-        )
-        hits = [on_object(best[photo, phrase], boxes[photo][phrase]) for photo, phrase in np.argwhere(chosen)]
-        print_row(name, len(hits), *areas, float(np.mean(hits)))
+        hits = [on_object(regions[photo, phrase], boxes[photo][phrase]) for photo, phrase in np.argwhere(chosen)]
+        print_row(name, len(hits), mean_area_under_curve(scores, sizes, chosen), float(np.mean(hits)))

@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw
 from stylediff.base.arrays import unit_rows
 from stylediff.encoders import siglip_windows
 from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.protocol import encode
 from stylediff.encoders.runtime import open_session
 from stylediff.encoders.siglip_graph import window_graph
 from stylediff.encoders.siglip_windows import SiglipWindowEncoder
@@ -57,10 +58,10 @@ def test_equal_windows_are_packed_as_they_are():
 
 @pytest.mark.parametrize(("x", "y"), [(0.8, 0.2), (0.15, 0.65)])
 def test_the_window_that_changes_most_lies_on_what_was_added(tiny_model, monkeypatch, x, y):
-    monkeypatch.setattr(siglip_windows, "most_distinct", lambda vectors, count: np.arange(len(vectors)))
-    encoder, frame = SiglipWindowEncoder(Checkpoint(tiny_model)), Image.new("RGB", (320, 180), "grey")
-    before = window_vectors(encoder.windows(frame))
+    monkeypatch.setattr(siglip_windows, "most_distinct", lambda vectors, count: np.arange(count))
+    encoder, frame = SiglipWindowEncoder(Checkpoint(tiny_model), 2), Image.new("RGB", (320, 180), "grey")
+    before = window_vectors(encode(encoder, [frame]).view(encoder.record)[0, 0])
     ImageDraw.Draw(frame).rectangle([320 * x - 24, 180 * y - 14, 320 * x + 24, 180 * y + 14], "magenta")
-    after = encoder.windows(frame)
+    after = encode(encoder, [frame]).view(encoder.record)[0, 0]
     left, top, right, bottom = after["boxes"][np.linalg.norm(window_vectors(after) - before, axis=1).argmax()]
     assert left < x < right and top < y < bottom

@@ -15,7 +15,7 @@ from stylediff.tasks.compare.places import outlined, place_of
 from stylediff.tasks.compare.results import Example, Finding
 from stylediff.tasks.compare.viewer import Viewer, typical_length
 
-# A finding is local if at most this part of an example's windows reach half of its peak. locating.py in benchmarks
+# A finding is local if at most this part of an example's windows reach half of its peak. where.py
 _MOST_WINDOWS = 0.2
 # So many examples from each end decide whether the others are worth a look.
 _FIRST = 4
