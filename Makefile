@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DENO := DENO_NO_UPDATE_CHECK=1 $(BIN)/deno
+SCRIPTS := src/stylediff/report/scripts
 
 .PHONY: demo test lowest browser
 
@@ -9,6 +11,8 @@ demo: .venv/.core
 test: .venv/.dev browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(DENO) lint $(SCRIPTS)
+	$(DENO) fmt --check --line-width 120 $(SCRIPTS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -15,6 +15,7 @@ _EXPORTS = {
     "api.results": ["Comparison", "Metrics", "Selection", "SplitComparison", "Sweep"],
     "api.monitoring": ["monitor"],
     "api.monitored": ["Monitoring"],
+    "api.redrawing": ["report"],
     "api.scoring": ["metrics", "statistics", "sweep"],
     "api.training": ["Trained", "train"],
     "api.vectors": ["embed"],
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from stylediff.api.generation import generate as generate
     from stylediff.api.monitored import Monitoring as Monitoring
     from stylediff.api.monitoring import monitor as monitor
+    from stylediff.api.redrawing import report as report
     from stylediff.api.results import Comparison as Comparison
     from stylediff.api.results import Metrics as Metrics
     from stylediff.api.results import Selection as Selection
@@ -56,6 +58,9 @@ if TYPE_CHECKING:
 else:
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted(_HOMES)
+    # Python gives a subpackage its name here once, on its first import. After that the name is free for the function.
+    import_module("stylediff.report")
+    del globals()["report"]
 
     def __getattr__(name: str) -> object:
         # On first use, so that importing the package and --help are quick.

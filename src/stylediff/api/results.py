@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from stylediff.api.reported import Reported
+from stylediff.api.reported import Reported, Tabled
 from stylediff.base.files import PathLike
-from stylediff.report import data, html, saving, score_data, score_pages, score_sentences, sentences, split_report
+from stylediff.report import data, pages, saving, score_data, score_pages, score_sentences, sentences, split_report
+from stylediff.report.ledger import Ledger
 from stylediff.tasks.compare.results import Diff
 from stylediff.tasks.score.results import Scores, TruncationScores
 from stylediff.tasks.select.copy import copy_items
@@ -13,25 +14,24 @@ from stylediff.tasks.select.results import Cover
 from stylediff.tasks.split.results import Parts
 
 
-class Comparison(Reported, Diff):
+class Comparison(Tabled, Diff):
     """The result of `compare`."""
-
-    files = saving.REPORT_FILES
 
     def to_dict(self) -> dict[str, Any]:
         return data.diff_data(self)
 
     def to_html(self) -> str:
-        return html.diff_page(self)
+        return pages.diff_page(self)
 
     def __str__(self) -> str:
         return sentences.diff_headline(self)
 
+    def _ledger(self) -> Ledger:
+        return Ledger.of_diff(self)
 
-class SplitComparison(Reported, Parts):
+
+class SplitComparison(Tabled, Parts):
     """The result of `compare` for a column with more than two values."""
-
-    files = saving.REPORT_FILES
 
     def to_dict(self) -> dict[str, Any]:
         return split_report.parts_data(self)
@@ -41,6 +41,9 @@ class SplitComparison(Reported, Parts):
 
     def __str__(self) -> str:
         return split_report.headline(self)
+
+    def _ledger(self) -> Ledger:
+        return Ledger.of_parts(self)
 
 
 class Selection(Reported, Cover):
@@ -55,7 +58,7 @@ class Selection(Reported, Cover):
         return data.picks_table(self)
 
     def to_html(self) -> str:
-        return html.cover_page(self)
+        return pages.cover_page(self)
 
     def copy_to(self, folder: PathLike) -> list[Path]:
         """Copy the picked files, overwriting nothing, and return the copies' paths."""

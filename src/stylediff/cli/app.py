@@ -3,7 +3,7 @@
 import typer
 
 import stylediff
-from stylediff.cli import cache, comparing, monitoring, scoring, stylegan
+from stylediff.cli import cache, comparing, monitoring, reporting, scoring, stylegan
 from stylediff.cli.commands import Command
 from stylediff.cli.help import SectionedCommand
 
@@ -13,6 +13,7 @@ COMMANDS = [
     Command(comparing.select, stylediff.select),
     Command(monitoring.monitor, stylediff.monitor),
     Command(scoring.metrics, stylediff.metrics),
+    Command(reporting.report, stylediff.report),
     Command(comparing.embed, stylediff.embed),
     Command(scoring.statistics, stylediff.statistics),
     Command(stylegan.train, stylediff.train),

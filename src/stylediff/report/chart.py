@@ -7,18 +7,25 @@ import numpy as np
 from stylediff.base.arrays import Floats
 from stylediff.tasks.compare.results import Finding
 
-_BINS = 32
+_BINS, _TALLEST = 32, 94
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Outlines as SVG paths, and the stretches of the axis that count toward the shares."""
+    """Outlines as SVG paths, and the stretches of the axis that count toward the shares.
+
+    The axis runs from `low` to `high`. A tick is a place and its number; those of `shares` are places from the bottom.
+    """
 
     a: str
     b: str
     counted: list[tuple[float, float]]
     thresholds: list[float]
     root_scale: bool
+    low: float
+    high: float
+    ticks: list[tuple[float, str]]
+    shares: list[tuple[float, str]]
 
 
 def chart(finding: Finding) -> Chart:
@@ -27,6 +34,7 @@ def chart(finding: Finding) -> Chart:
     if profile.among is not None:
         parts = np.split(profile.among, [len(profile.a)])
         sides = [side[part] if part.any() else side for side, part in zip(sides, parts, strict=True)]
+    sides = [side[np.isfinite(side)].astype(float) for side in sides]
     low, high = min(side.min() for side in sides), max(side.max() for side in sides)
     margin = (high - low) / 40 or 1
 
@@ -37,11 +45,22 @@ def chart(finding: Finding) -> Chart:
     shares = [np.histogram(place(side), _BINS, (0, 100))[0] / len(side) for side in sides]
     # On a linear scale a rare mode would be too low to see.
     root_scale = finding.shape == "rare"
-    heights = (np.array(shares) / np.max(shares)) ** (0.5 if root_scale else 1)
+    heights = (np.array(shares) / np.max(shares)) ** (power := 0.5 if root_scale else 1)
     a, b = map(_outline, heights)
     thresholds = place(np.array([profile.above] if profile.below is None else [profile.above, profile.below])).tolist()
     counted = [(thresholds[0], 100.0), *((0.0, below) for below in thresholds[1:])]
-    return Chart(a, b, counted, thresholds, root_scale) if finding.share_a else Chart(a, b, [], [], root_scale)
+    counted, thresholds = (counted, thresholds) if finding.share_a else ([], [])
+    across, top = _round_numbers(low - margin, high + margin), float(np.max(shares))
+    ticks = [(at, f"{value:,.12g}") for at, value in zip(place(across).tolist(), across.tolist(), strict=True)]
+    up = [(_TALLEST * (share / top) ** power, f"{100 * share:.3g}%") for share in _round_numbers(0, top, 4).tolist()]
+    return Chart(a, b, counted, thresholds, root_scale, float(low - margin), float(high + margin), ticks, up)
+
+
+def _round_numbers(low: float, high: float, most: int = 6) -> Floats:
+    """The multiples of 1, 2 or 5 times a power of ten that lie in this range."""
+    unit = 10 ** np.floor(np.log10((high - low) / most))
+    step = next(unit * each for each in (1, 2, 5, 10) if unit * each * most > high - low)
+    return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0)
 
 
 def distances_outline(distances: Floats) -> str:
@@ -51,4 +70,4 @@ def distances_outline(distances: Floats) -> str:
 
 
 def _outline(heights: Floats) -> str:
-    return "M0 100" + "".join(f"V{100 - 94 * height:.1f}h{100 / len(heights)}" for height in heights) + "V100"
+    return "M0 100" + "".join(f"V{100 - _TALLEST * height:.1f}h{100 / len(heights)}" for height in heights) + "V100"

@@ -37,6 +37,7 @@ def diff_data(diff: Diff) -> dict[str, Any]:
         "ignored": list(diff.ignored),
         "notes": [*sentences.diff_warnings(diff), *sentences.diff_notes(diff)],
         "in_both": [{"a": in_a, "b": in_b} for in_a, in_b in diff.in_both],
+        "blank": blank_files(diff),
         "gate": diff.gate and {**asdict(diff.gate), "passed": diff.gate.passed},
         "fit": diff.fit and {"error": diff.fit.error, "good": diff.fit.good},
         "objects": diff.objects and json.loads(json.dumps(asdict(diff.objects))),
@@ -46,6 +47,11 @@ def diff_data(diff: Diff) -> dict[str, Any]:
         "rank": diff.rank,
         "normalize": diff.normalize,
     }
+
+
+def blank_files(diff: Diff) -> dict[str, list[str]]:
+    sides = zip("ab", (diff.a, diff.b), diff.blank, strict=False)
+    return {key: list(map(side.table.name_of, flags.nonzero()[0].tolist())) for key, side, flags in sides}
 
 
 def cover_data(cover: Cover) -> dict[str, Any]:
@@ -74,8 +80,13 @@ def picks_table(cover: Cover, absolute_paths: bool = False) -> str:
         path = absolute(pick.path) if absolute_paths and has_file else pick.path
         # A spreadsheet would run these as formulas. Behind "./" a path is text and still opens.
         path = f"./{path}" if path.startswith(_FORMULA_STARTS) else path
-        table.writerow([path, f"'{pick.gap}" if pick.gap.startswith(_FORMULA_STARTS) else pick.gap, pick.index])
+        table.writerow([path, as_text(pick.gap), pick.index])
     return text.getvalue()
+
+
+def as_text(cell: str) -> str:
+    """So that a spreadsheet does not run it as a formula."""
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
 def set_data(side: CountedSet) -> dict[str, Any]:

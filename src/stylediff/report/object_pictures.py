@@ -30,3 +30,11 @@ def _outlined(image: Item, box: Region, side: int) -> Image.Image:
             (left - width, top - width, right + width, bottom + width), None, colour, width
         )
     return whole.pixels
+
+
+def close_up(image: Item, box: Region) -> Image.Image:
+    """From the stored pixels, with a little of what surrounds the box."""
+    margin = max(box.width, box.height) // 8
+    left, top = max(0, box.x - margin), max(0, box.y - margin)
+    around = Region(left, top, box.x + box.width + margin - left, box.y + box.height + margin - top)
+    return decode_item(replace(image, region=around)).pixels

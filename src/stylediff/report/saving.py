@@ -1,5 +1,6 @@
 """Writes reports, and never over a file that is not one of ours."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,16 +8,17 @@ from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike, replacing
 from stylediff.base.options import option
 
-REPORT_FILES = ("report.html", "report.json")
-SELECTION_FILES = ("selection.html", "selection.json", "selection.csv")
-METRICS_FILES = ("metrics.html", "metrics.json")
-SWEEP_FILES = ("sweep.html", "sweep.json")
+REPORT_FILES = ("report.html", "report.json", "images.csv", "report.result.npz")
+SELECTION_FILES = ("selection.html", "selection.json", "selection.csv", "selection.result.npz")
+METRICS_FILES = ("metrics.html", "metrics.json", "metrics.result.npz")
+SWEEP_FILES = ("sweep.html", "sweep.json", "sweep.result.npz")
 
 # How each kind of file that we write begins.
 _SIGNATURES = {
     ".html": b'<!doctype html>\n<html lang="en" data-generator="stylediff">',
-    ".json": b'{\n  "generator": "stylediff"',
-    ".csv": b"file,gap,index\n",
+    ".json": rb'\{\n  "generator": "stylediff"',
+    ".csv": rb"file,gap,index\n|set,file,group(\n|,.+ score)",
+    ".npz": rb"PK.{28}stylediff-result",
 }
 
 
@@ -26,17 +28,23 @@ def require_ours(out: PathLike | None, names: Sequence[str]) -> None:
     if (folder := Path(out).expanduser()).exists() and not folder.is_dir():
         raise StyleDiffError(f"{folder} is a file. Give a folder as {option('out')}.")
     for path in (folder / name for name in names):
-        if path.exists() and not path.read_bytes().startswith(_SIGNATURES[path.suffix]):
+        if path.exists() and not _is_ours(path):
             raise StyleDiffError(
                 f"{path} exists and is not from stylediff. Move it, or give another folder as {option('out')}."
             )
 
 
-def save(folder: Path, names: Sequence[str], contents: Sequence[str]) -> Path:
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return re.match(_SIGNATURES[path.suffix], file.read(2**16), re.DOTALL) is not None
+
+
+def save(folder: Path, names: Sequence[str], contents: Sequence[str | bytes]) -> Path:
+    """The page comes last, so that the files beside it are never older than it."""
     require_ours(folder, names)
-    for name, content in zip(names, contents, strict=True):
+    for name, content in reversed(list(zip(names, contents, strict=True))):
         with replacing(folder / name) as partial:
-            partial.write_bytes(content.encode(errors="replace"))
+            partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
     return folder / names[0]
 
 

@@ -6,12 +6,16 @@ from typing import Any
 from rich.text import Text
 
 from stylediff.base.progress import printable
-from stylediff.report import data, html, sentences, terminal
+from stylediff.report import data, html, pages, sentences, terminal
+from stylediff.report.album import Thumbnails
+from stylediff.report.explorer import explorer_of
+from stylediff.report.ledger import Ledger
 from stylediff.report.words import percent, quoted
 from stylediff.tasks.compare.results import Diff, Finding
 from stylediff.tasks.split.results import Overlap, Parts
 
 _FINDINGS_DETAILED = 36
+_SAMPLE_SHOWN, _OVERLAPS_PICTURED = 6, 3
 
 
 def names(value: str) -> tuple[str, str]:
@@ -69,11 +73,18 @@ def parts_data(result: Parts) -> dict[str, Any]:
 def parts_page(result: Parts) -> str:
     each = max(1, _FINDINGS_DETAILED // len(result.parts))
     shown = {value: part.all_reported[:each] for value, part in result.parts.items()}
-    urls = {value: html.example_thumbnails(part, shown[value]) for value, part in result.parts.items()}
+    samples, urls = {}, Thumbnails()
+    for value, part in result.parts.items():
+        samples[value], sampled = pages.random_sample(part, _SAMPLE_SHOWN)
+        urls |= sampled | html.example_thumbnails(part, shown[value])
+    for overlap in result.overlaps[:_OVERLAPS_PICTURED]:
+        urls |= pages.pair_thumbnails(result.parts[overlap.a].b, result.parts[overlap.b].b, overlap.pairs)
+    anchors = [f"part-{part + 1}-finding-{number + 1}" for part in range(len(shown)) for number in range(each)]
+    blank = [path for part in result.parts.values() for path in data.blank_files(part).get("b", ())]
     said = {"headline": headline(result), "notes": notes(result), "summary": part_summary, "names": names}
-    return html.render(
-        "split.html", result=result, sides={}, shown=shown, urls=urls, said=said, overlap=overlap_sentence
-    )
+    values = {"result": result, "sides": {}, "shown": shown, "samples": samples, "thumbnails": urls, "blank": blank}
+    explorer = explorer_of(Ledger.of_parts(result), anchors, urls)
+    return html.render("split.html", said=said, overlap=overlap_sentence, explorer=explorer, **values)
 
 
 def print_parts(result: Parts) -> None:
