@@ -39,9 +39,7 @@ def explorer_of(
     ledger: Ledger, anchors: Collection[str], shown: Thumbnails, atlas: Atlas | None = None, pca: bool = False
 ) -> Explorer:
     """For the columns with these `anchors`. The pictures that are `shown` are in the page already."""
-    columns = [
-        each for each in ledger.columns if each.anchor in anchors and not (each.finding and is_unreadable(each.finding))
-    ]
+    columns = [each for each in ledger.columns if each.anchor in anchors and not is_unreadable(each)]
     sides, drawn = list(ledger.sets.values()), map_of(atlas, ledger)
     random = [random_order(len(side))[: max(1, _RANDOM // len(sides))] for side in sides]
     linked = list(map(_is_linked, sides, random))
@@ -86,7 +84,6 @@ def _about(column: Scored) -> dict[str, Any]:
         words = "in the slice", "outside the slice"
     elif finding:
         words = ("counted", "not counted") if finding.share_a else ("past the cut", "short of the cut")
-    below = finding and finding.profile.below
     return {
         "name": column.name,
         "thing": finding and finding.name,
@@ -95,7 +92,7 @@ def _about(column: Scored) -> dict[str, Any]:
         "low": low,
         "step": step,
         "descending": column.descending,
-        "middle": (float(below) + float(finding.profile.above)) / 2 if finding and below is not None else None,
+        "middle": column.middle,
         "words": words,
         "members": int(column.members.sum()),
         "caveat": _caveat(column),
@@ -146,7 +143,7 @@ def _rows_shown(ledger: Ledger, shown: Thumbnails) -> set[int]:
 
 def _pictures(ledger: Ledger, rows: list[int]) -> dict[int, str]:
     """JPEGs in base64, for as many of the first rows as there is room for."""
-    urls = {}
+    urls: dict[int, str] = {}
     for number, side in enumerate(ledger.sets.values()):
         own = {row: row - int(ledger.starts[number]) for row in rows if ledger.set_numbers[row] == number}
         thumbnails("", side, own.values())

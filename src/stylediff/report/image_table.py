@@ -11,7 +11,7 @@ from stylediff.base.errors import StyleDiffError, refuse_first
 from stylediff.base.options import option
 from stylediff.report.album import album_of
 from stylediff.report.data import as_text
-from stylediff.report.ledger import Ledger
+from stylediff.report.ledger import Ledger, Scored
 from stylediff.report.words import quoted
 from stylediff.tasks.compare.results import Finding
 
@@ -20,16 +20,17 @@ _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def image_table(ledger: Ledger) -> dict[str, list[Any]]:
-    sets, files, numbers = _content(ledger)
+    sets, files = _names(ledger)
     table: dict[str, list[Any]] = {"set": sets, "file": files}
-    for name, values, whole in numbers:
+    for name, values, whole in _numbers(ledger, len(files)):
         cells = (np.nan_to_num(values).astype(int) if whole else values).astype(object)
         table[name] = np.where(np.isnan(values), None, cells).tolist()  # type: ignore[call-overload]
     return table
 
 
 def image_csv(ledger: Ledger) -> str:
-    sets, files, numbers = _content(ledger)
+    sets, files = _names(ledger)
+    numbers = list(_numbers(ledger, len(files)))
     labels = {label: _cell(as_text(label)) for label in ledger.sets}
     lines = [",".join(["set", "file", *(_cell(as_text(name)) for name, *_ in numbers)]) + "\n"]
     # Nine digits keep a float32 whole, so that a score falls on the same side of the threshold.
@@ -52,44 +53,36 @@ def images_of(ledger: Ledger, finding: Finding | str, side: str | None) -> list[
         wanted = finding if isinstance(finding, str) else finding.name
         raise StyleDiffError(f"{'More than one' if columns else 'No'} finding is named '{wanted}'. Give one: {names}.")
     refuse_first((side not in {None, *ledger.sets}, f"{option('side')} is one of {quoted(ledger.sets)}, not '{side}'."))
-    rows, files = columns[0].clearest(), _files(ledger)
-    rows = rows if side is None else rows[ledger.set_numbers[rows] == list(ledger.sets).index(side)]
-    return [files[row] for row in rows.tolist()]
+    sets, files = _names(ledger)
+    rows = columns[0].clearest().tolist() + list(range(len(ledger), len(files))) * is_unreadable(columns[0])
+    return [files[row] for row in rows if side in {None, sets[row]}]
 
 
-def _files(ledger: Ledger) -> list[str]:
-    return [file for side in ledger.sets.values() for file in album_of(side.table).files]
+def is_unreadable(column: Scored) -> bool:
+    return column.finding is not None and (column.finding.kind, column.finding.name) == ("health", _UNREADABLE)
 
 
-def _content(ledger: Ledger) -> tuple[list[str], list[str], list[tuple[str, Floats, bool]]]:
-    """Each row's set and file; then each column of numbers, with its heading and whether they are whole.
-
-    Files that could not be read have rows only if they are a finding, whose share could not be counted otherwise.
-    """
-    faults = [each.name for each in ledger.columns if each.finding and is_unreadable(each.finding)]
-    sets, files = [label for label, side in ledger.sets.items() for _ in range(len(side))], _files(ledger)
-    for label, side in ledger.sets.items() if faults else ():
-        lost = [album_of(side.table).located(entry.path) for entry in side.skipped if entry.unreadable]
-        sets, files = sets + [label] * len(lost), files + lost
-    added, ones = len(files) - len(ledger), {*faults, *(f"{name} score" for name in faults)}
-    numbers = [
-        (name, np.pad(values, (0, added), constant_values=1 if name in ones else np.nan), whole)
-        for name, values, whole in _numbers(ledger)
-    ]
-    return sets, files, numbers
+def _names(ledger: Ledger) -> tuple[list[str], list[str]]:
+    """Each row's set and file. Unreadable files come last if they are a finding, whose share needs them."""
+    parts = [(label, album_of(side.table).files) for label, side in ledger.sets.items()]
+    for label, side in ledger.sets.items() if any(map(is_unreadable, ledger.columns)) else ():
+        parts.append((label, [album_of(side.table).located(entry.path) for entry in side.skipped if entry.unreadable]))
+    return [label for label, files in parts for _ in files], [file for _, files in parts for file in files]
 
 
-def is_unreadable(finding: Finding) -> bool:
-    return finding.kind == "health" and finding.name == _UNREADABLE
+def _numbers(ledger: Ledger, count: int) -> Iterator[tuple[str, Floats, bool]]:
+    """Each column of numbers for `count` rows, with its heading and whether they are whole."""
 
+    def padded(values: Floats, unreadable: float = np.nan) -> Floats:
+        return np.pad(values, (0, count - len(values)), constant_values=unreadable)
 
-def _numbers(ledger: Ledger) -> Iterator[tuple[str, Floats, bool]]:
-    yield "group", np.where(ledger.groups < 0, np.nan, ledger.groups), True
+    yield "group", padded(np.where(ledger.groups < 0, np.nan, ledger.groups)), True
     for column in ledger.columns:
-        yield column.name, np.where(column.known, column.members, np.nan), True
-        yield f"{column.name} score", column.scores, False
+        unreadable = 1 if is_unreadable(column) else np.nan
+        yield column.name, padded(np.where(column.known, column.members, np.nan), unreadable), True
+        yield f"{column.name} score", padded(column.scores, unreadable), False
         for extra, values in column.extras.items():
-            yield f"{column.name} {extra}", np.where(column.known, values, np.nan), extra != "weight"
+            yield f"{column.name} {extra}", padded(np.where(column.known, values, np.nan)), extra != "weight"
 
 
 def _cell(text: str) -> str:

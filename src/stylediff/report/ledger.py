@@ -34,13 +34,17 @@ class Scored:
     extras: Mapping[str, Floats] = field(default_factory=dict)
     regions: Floats | None = None
 
+    @property
+    def middle(self) -> float | None:
+        """Of a spread, whose members lie at both ends."""
+        profile = self.finding.profile if self.finding else None
+        return None if profile is None or profile.below is None else float(profile.below + profile.above) / 2
+
     def clearest(self) -> Indices:
         """The members' rows, the clearest first."""
         rows = np.flatnonzero(self.members)
-        depth = self.scores[rows] * (1 if self.descending else -1)
-        if self.finding and (below := self.finding.profile.below) is not None:
-            depth = np.abs(self.scores[rows] - (below + self.finding.profile.above) / 2)
-        return rows[np.argsort(-depth, kind="stable")]
+        depth = self.scores[rows] if self.middle is None else np.abs(self.scores[rows] - self.middle)
+        return rows[np.argsort(-depth if self.descending else depth, kind="stable")]
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ def explored(diff: Diff, detailed: Sequence[Finding], shown: Thumbnails) -> dict
     urls |= shown | example_thumbnails(diff, detailed)
     anchors = [f"finding-{number + 1}" for number in range(len(detailed))]
     pca = diff.axes.names[0].startswith("component")
-    explorer = explorer_of(Ledger.of_diff(diff), anchors, urls, diff.atlas, pca)
+    explorer = explorer_of(Ledger.of_diff(diff), anchors, urls, None if diff.provisional else diff.atlas, pca)
     return {"detailed": detailed, "thumbnails": urls, "sample": sample, "explorer": explorer}
 
 

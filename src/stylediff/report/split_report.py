@@ -22,7 +22,15 @@ def names(value: str) -> tuple[str, str]:
     return "the rest", quoted([value])
 
 
+def is_provisional(result: Parts) -> bool:
+    return any(part.provisional for part in result.parts.values())
+
+
 def headline(result: Parts) -> str:
+    return "Provisional: " * is_provisional(result) + _answer(result)
+
+
+def _answer(result: Parts) -> str:
     if heavy := [each for each in result.overlaps if len(each.pairs) >= sentences.HEAVY_OVERLAP * each.of]:
         return f"The parts overlap. {overlap_sentence(max(heavy, key=lambda each: len(each.pairs) / each.of))}"
     if leading := {value: part.findings[0] for value, part in result.parts.items() if part.findings}:
@@ -65,6 +73,7 @@ def parts_data(result: Parts) -> dict[str, Any]:
             for each in result.overlaps
         ],
         "notes": notes(result),
+        "provisional": is_provisional(result),
         "gate": result.gate and {**asdict(result.gate), "passed": result.gate.passed},
         "parts": [{"value": value, **data.diff_data(part)} for value, part in result.parts.items()],
     }

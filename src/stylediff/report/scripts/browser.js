@@ -22,6 +22,7 @@ export async function browse({ column, range, lasso = null, order }) {
   showColumn();
   if (range) setRange(...range);
   browser.showModal();
+  browser.scrollTop = 0;
   refresh();
 }
 
@@ -83,8 +84,8 @@ function ordered(rows, column) {
   const depths = new Float64Array(list.names.length);
   for (const row of order === "random" || column !== undefined ? rows : []) {
     const score = order === "random" ? Math.random() : scoreOf(column, row);
-    const depth = order === "random" || middle === null ? (descending ? score : -score) : Math.abs(score - middle);
-    depths[row] = order === "faintest" ? -depth : depth;
+    const depth = order === "random" || middle === null ? score : Math.abs(score - middle);
+    depths[row] = descending === (order === "clearest") ? depth : -depth;
   }
   return rows.sort((first, second) => depths[second] - depths[first]);
 }

@@ -39,7 +39,9 @@ export async function enlarge(figure) {
   origin.textContent = "The page has no picture of this one.";
   if (file || thumbnail) image.src = file || thumbnail.src;
   else frame.remove();
-  if (!viewer.open) viewer.showModal();
+  if (viewer.open) return;
+  viewer.showModal();
+  find(".next", viewer).focus();
 }
 
 const span = (from, to) => `${percent(from)} to ${percent(to)}`;
