@@ -128,7 +128,7 @@ def _scored(name: str, anchor: str, finding: Finding, places: Indices, size_a: i
     if finding.of_boxes:
         extras = {"boxes": valued.astype(float), "boxes counted": counted.astype(float)}
     elif profile.weights is not None and profile.among is None and finding.share_a and not finding.slice:
-        extras = {"weight": by_row(profile.weights)}
+        extras = {"weight": profile.weights[np.argsort(places)]}
     regions = None if profile.regions is None else by_row(np.concatenate(profile.regions))
     return Scored(name, anchor, by_row(values), counted > 0, valued > 0, has_it, 1, finding, extras, regions)
 

@@ -63,8 +63,8 @@ def _text(ledger: Ledger, columns: list[Scored], rows: Indices, needed: Indices)
 def _regions(column: Scored, rows: Indices) -> dict[int, list[float]]:
     if column.regions is None:
         return {}
-    known = np.flatnonzero(column.known[rows])
-    return dict(zip(known.tolist(), column.regions[rows[known]].round(3).tolist(), strict=True))
+    seen = np.flatnonzero(column.members[rows])
+    return dict(zip(seen.tolist(), column.regions[rows[seen]].round(3).tolist(), strict=True))
 
 
 def _packed(content: Any) -> str:
