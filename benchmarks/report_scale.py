@@ -56,7 +56,8 @@ def opening(browser, path):
 
 if __name__ == "__main__":
     options = arguments(__doc__, sizes=[200_000, 20_000], demo="stylediff-demo/report.html")
-    images, rng = load(options.folders[0]), np.random.default_rng(0)
+    [source], rng = options.folders, np.random.default_rng(0)
+    images = stylediff.embed(source) if source.is_file() else load(source)
     with tempfile.TemporaryDirectory() as work, sync_playwright() as playwright:
         sets = [many(images, size, Path(work, str(side)), rng) for side, size in enumerate(options.sizes)]
         result, comparing = timed(stylediff.compare, *sets)
