@@ -34,7 +34,9 @@ class SectionedCommand(TyperCommand):
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         arguments = self._arguments()
-        left = {each.name: each.get_help_record(ctx) for each in self.get_params(ctx) if each not in arguments}
+        left: dict[Any, Any] = {
+            each.name: each.get_help_record(ctx) for each in self.get_params(ctx) if each not in arguments
+        }
 
         def taken(names: Iterable[str]) -> list[Any]:
             return [left.pop(name) for name in names if name in left]
