@@ -12,7 +12,7 @@ from stylediff.search.selection import forward_selection
 from stylediff.search.testing import run_test
 from stylediff.stats.adjusted import Adjusted
 from stylediff.stats.proportions import area_under_curve
-from stylediff.stats.significance import LEVEL, Null
+from stylediff.stats.significance import LEVEL, Null, Relabellings
 from stylediff.tasks.compare import signals
 
 SIDES = np.arange(800) >= 400
@@ -88,3 +88,16 @@ def test_a_share_of_the_level_raises_the_bar_as_far_as_the_p_values(share):
     assert part.p_values(totals) == pytest.approx((whole.p_values(totals) / share).clip(max=1))
     below, above = part.p_values(part.critical + np.array([-0.01, 0.01]))
     assert below > LEVEL >= above
+
+
+@pytest.mark.parametrize("in_b", [1500, 700])
+def test_membership_evidence_is_the_likelihood_ratio_under_each_relabelling(in_b):
+    """An odd number of units, in several blocks: the relabellings must still be those of one stream of keys."""
+    count = 3000 + (in_b == 700)
+    rng, sides = np.random.default_rng(1), np.arange(count) < in_b
+    memberships = (0.9 * rng.random((count, 3)) * (rng.random((count, 3)) < [0.01, 0.3, 0])).astype(np.float32)
+    keys = np.random.default_rng(0).random((1000, count), np.float32)
+    labels = np.vstack([sides, (keys <= np.sort(keys)[:, [in_b - 1]])[1:]])[::37, :, None]
+    ratios = [np.log(1 - memberships + memberships * side / side[0].mean()).sum(axis=1) for side in (labels, ~labels)]
+    evidence = Relabellings(sides, np.zeros(count, int)).membership_evidence(memberships)
+    np.testing.assert_allclose(evidence[::37], np.maximum(*ratios) - np.log(2), atol=2e-3)

@@ -6,6 +6,7 @@ import os
 import shutil
 import sqlite3
 import sys
+import threading
 import time
 from contextlib import closing
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import stylediff
 from stylediff import StyleDiffError, cli
@@ -122,3 +124,22 @@ def test_a_program_keeps_its_logging_and_progress(tiny_model):
     before = settings()
     hub.load_quietly("AutoConfig", tiny_model)
     assert settings() == before
+
+
+@pytest.mark.parametrize("allowed", [1, 2])
+def test_array_work_keeps_to_the_threads_that_blas_may_use_and_gives_them_back(allowed):
+    def blas_threads():
+        return {each.num_threads for each in threads._blas().lib_controllers}
+
+    def block(number):
+        time.sleep(0.01)
+        return threading.get_ident(), blas_threads(), threads.array_map(abs, [-number, 1])
+
+    with threadpool_limits(allowed):
+        before = blas_threads()
+        workers, inside, results = zip(*threads.array_map(block, range(6)), strict=True)
+        with pytest.raises(ZeroDivisionError):
+            threads.array_map(lambda number: 1 / number, [1, 0])
+        assert blas_threads() == before
+    assert results == tuple([number, 1] for number in range(6)) and all(each <= {1} for each in inside)
+    assert len(set(workers)) == min([threads.usable_cores(), *before, 6])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from stylediff.base.errors import StyleDiffError
 
@@ -14,6 +14,7 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _BYTES_PER_BLOCK = 2**23
+_ROWS_PER_TILE = 512
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -26,6 +27,14 @@ def unit_rows(vectors: Floats) -> Floats:
 def blocks(count: int, size: int) -> list[slice]:
     size = max(size, 1)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def transposed(matrix: NDArray[Any], dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """A copy, made in tiles that stay in the processor's cache."""
+    rows = np.empty(matrix.shape[::-1], dtype or matrix.dtype)
+    for tile in blocks(len(matrix), _ROWS_PER_TILE):
+        rows[:, tile] = matrix[tile].T
+    return rows
 
 
 def random_order(count: int) -> Indices:

@@ -2,18 +2,23 @@
 
 import math
 import os
+import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _QUOTA_IN_VERSION_1 = "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"
+# Each holds a block's temporary arrays, and all share the interpreter lock.
+_MOST_ARRAY_THREADS = 8
+_holding_blas = threading.Lock()
 
 
 def usable_cores() -> int:
@@ -51,3 +56,25 @@ def threaded_map(
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def array_map(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """`map` over blocks of an array, on as many threads as BLAS may use, while BLAS itself keeps to one.
+
+    That also spreads the steps between the matrix products, and no thread spins while it waits for a busy core.
+    """
+    if len(tasks) < 2 or not _holding_blas.acquire(blocking=False):
+        return list(map(function, tasks))
+    try:
+        threads = min(_MOST_ARRAY_THREADS, usable_cores(), *(each.num_threads for each in _blas().lib_controllers))
+        with _blas().limit(limits=1):
+            return list(threaded_map(function, tasks, threads) if threads > 1 else map(function, tasks))
+    finally:
+        _holding_blas.release()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")

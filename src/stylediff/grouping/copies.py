@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from stylediff.base.arrays import Indices, Mask
-from stylediff.data.properties import is_blank, sketches
+from stylediff.base.arrays import Floats, Indices, Mask
+from stylediff.data.properties import Properties, is_blank, sketches
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.sample import Sample
 from stylediff.stats.alignment import Sketches
@@ -47,7 +47,8 @@ class Copies:
             groups_a, groups_b = self._sample.split(self.groups)
             rows_a, rows_b = rows_a[np.isin(groups_a, groups_b)], rows_b[np.isin(groups_b, groups_a)]
         if self._matcher and len(rows_b):
-            copies, found = self._matcher.across(self._images(b.take(rows_b)), self._images(a.take(rows_a)))
+            sides = b.take(rows_b), a.take(rows_a)
+            copies, found = self._matcher.across(*(self._images(side.vectors, side.properties) for side in sides))
             originals[rows_b[copies]] = rows_a[found]
         known, first = np.unique(keys_a, return_index=True)
         places = np.searchsorted(known, keys_b).clip(max=len(known) - 1)
@@ -57,7 +58,8 @@ class Copies:
 
     @cached_property
     def _pooled(self) -> Images:
-        return Images.joined(self._images(self._sample.a), self._images(self._sample.b)).take(self._distinct)
+        pooled = self._images(self._sample.vectors, self._sample.properties)
+        return pooled if len(self._distinct) == len(pooled) else pooled.take(self._distinct)
 
     @cached_property
     def _matcher(self) -> Matcher | None:
@@ -74,11 +76,11 @@ class Copies:
     def _linked(self, pairs: Indices) -> Indices:
         return linked_groups(len(self._sample), np.hstack([self._exact, self._distinct[pairs]]))
 
-    def _images(self, side: Embedding) -> Images:
-        if side.properties is None or self._sketch_side is None:
-            return Images(side.vectors, None)
-        aspects = side.properties["width"] / side.properties["height"]
-        return Images(side.vectors, Sketches(sketches(side.properties, self._sketch_side), aspects))
+    def _images(self, vectors: Floats, properties: Properties | None) -> Images:
+        if properties is None or self._sketch_side is None:
+            return Images(vectors, None)
+        aspects = properties["width"] / properties["height"]
+        return Images(vectors, Sketches(sketches(properties, self._sketch_side), aspects))
 
 
 def blank_images(a: Embedding, b: Embedding) -> tuple[Mask, Mask]:

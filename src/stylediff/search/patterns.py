@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from stylediff.base.arrays import Floats, Mask, standardized
+from stylediff.base.arrays import Floats, Mask, blocks, standardized, transposed
+from stylediff.base.threads import array_map
 from stylediff.search.design import ALL_STRATA, Design
 
 Shape = Literal["shift", "spread", "rare", "top"]
@@ -34,6 +35,7 @@ _SHAPE_PRIORS: dict[Shape, float] = {"shift": 0.4, "spread": 0.05, "rare": 0.55,
 # Where the top of a column begins and is complete, as quantiles. slices.py
 _TOP = 0.75, 0.86, 0.97
 _RARE_PATTERNS = 600
+_VALUES_PER_BLOCK = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,24 +82,34 @@ def plain_pattern(column: int, shape: Shape) -> Patterns:
 
 def features(columns: Columns, patterns: Patterns, design: Design) -> Floats:
     """[units, patterns]: the side with the higher mean has more of the pattern."""
-    values = columns.standard.take(patterns["column"], axis=1)
-    for shape in np.unique(patterns["shape"]):
-        chosen = patterns["shape"] == shape
-        which = slice(None) if chosen.all() else np.flatnonzero(chosen)
-        if shape == "shift":
-            values[:, which] *= patterns["end"][which]
-        elif shape == "spread":
-            values[:, which] = np.abs(values[:, which]).clip(max=4)
-        else:
-            scores = columns.standard if shape == "top" else columns.standard_tails
-            toward_end = scores.take(patterns["column"][which], axis=1) * patterns["end"][which]
-            low, middle, high = np.ascontiguousarray(patterns["edges"][which].T)
-            rise = ((toward_end - low) / (middle - low + 1e-6)).clip(0, 1)
-            # Inclusive, so that a block of tied values at the end counts in full.
-            rise += rise * ((toward_end - middle + 1e-6) / (high - middle + 1e-6)).clip(0, 1)
-            values[:, which] = rise / 2
+    if len(shapes := np.unique(patterns["shape"])) == 1:
+        values = _of_one_shape(columns, patterns)
+    else:
+        values = np.empty((len(columns.values), len(patterns)), np.float32)
+        for which in (np.flatnonzero(patterns["shape"] == shape) for shape in shapes):
+            values[:, which] = _of_one_shape(columns, patterns[which])
     values = design.held(values)
     return values * design.in_stratum(patterns["stratum"]) if patterns["stratum"].any() else values
+
+
+def _of_one_shape(columns: Columns, patterns: Patterns) -> Floats:
+    shape = patterns["shape"][0]
+    scores = columns.standard_tails if shape == "rare" else columns.standard
+    values = scores.take(patterns["column"], axis=1, mode="clip")
+    if shape == "spread":
+        return np.asarray(np.abs(values, out=values).clip(max=4, out=values))
+    values *= patterns["end"].copy()
+    if shape == "shift":
+        return values
+    edges = np.ascontiguousarray(patterns["edges"].T)
+    rows, which = np.divmod(np.flatnonzero(values > edges[0]), len(patterns))
+    toward_end, (low, middle, high) = values[rows, which], edges[:, which]
+    rise = ((toward_end - low) / (middle - low + 1e-6)).clip(0, 1)
+    # Inclusive, so that a block of tied values at the end counts in full.
+    rise += rise * ((toward_end - middle + 1e-6) / (high - middle + 1e-6)).clip(0, 1)
+    values[:] = 0
+    values[rows, which] = rise / 2
+    return values
 
 
 def _broad(columns: Columns, shape: Shape) -> Patterns:
@@ -122,9 +134,17 @@ def _rare(columns: Columns, design: Design) -> Patterns:
         return np.zeros(0, PATTERN)
     sizes = np.rint(SMALLEST_MODE * 2 ** np.arange(0, np.log2(max(1.01, count / 20 / SMALLEST_MODE)), 0.5))
     sizes = sizes.astype(np.intp)
-    ordered = design.by_unit(columns.standard_tails).T.copy()
-    ordered.sort()
-    bulk = np.abs(ordered[:, ::8] - ordered[:, [count // 2]]).mean(axis=1, keepdims=True) + 1e-3
+    tails = design.by_unit(columns.standard_tails)
+
+    def summary(part: slice) -> tuple[Floats, Floats]:
+        """The values at both ends of each column, and its spread."""
+        ordered = transposed(tails[:, part])
+        ordered.sort()
+        spread = np.abs(ordered[:, ::8] - ordered[:, [count // 2]]).mean(axis=1, keepdims=True)
+        return np.hstack([ordered[:, : 3 * sizes[-1]], ordered[:, -3 * sizes[-1] :]]), spread + 1e-3
+
+    summaries = array_map(summary, blocks(len(columns), max(64, _VALUES_PER_BLOCK // count)))
+    ordered, bulk = map(np.vstack, zip(*summaries, strict=True))
     ends = (1,) if columns.one_ended else (1, -1)
 
     patterns = np.zeros((len(ends), len(columns), len(sizes)), PATTERN)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from stylediff.base.arrays import Floats, blocks
+from stylediff.base.threads import array_map
 from stylediff.search.design import Design
 from stylediff.search.patterns import PATTERN, Columns, Patterns, features, patterns_of
 from stylediff.stats.significance import Null, Relabellings, total_evidence, z_needed
@@ -14,6 +16,7 @@ _ANY_DIRECTION_PRIOR, _ONE_STRATUM_PRIOR = 0.1, 0.3
 _Z_FOR_80_PERCENT_POWER = 0.84
 # One or two observations cannot show how much their side varies.
 _FEWEST_UNITS = 3
+_PATTERNS_PER_BLOCK = 384
 
 
 @dataclass(frozen=True)
@@ -50,23 +53,42 @@ class Test:
         return Sensitivity((z * error) ** 2, min(1.0, share_gap) if testable else 1.0, min(1.0, float(rare_share)))
 
 
+@dataclass(frozen=True, eq=False)
+class _Weighed:
+    """Some patterns of one group of columns: each one's evidence, and their total under every relabelling."""
+
+    owner: int
+    patterns: Patterns
+    observed: Floats
+    totals: Floats
+
+    @classmethod
+    def of(cls, owner: int, patterns: Patterns, evidence: Floats) -> "_Weighed":
+        evidence += patterns["log_prior"]
+        return cls(owner, patterns, evidence[0].copy(), total_evidence(evidence))
+
+
 def run_test(
     searched: Sequence[Columns], design: Design, vectors: Floats | None = None, level_share: float = 1.0
 ) -> Test:
     """With `vectors`, which are centred and have a row for each unit, a shift in any direction is tested too."""
     relabellings = Relabellings(design.unit_target if design.is_plain else design.contrast, design.blocks)
-    patterns, observed, totals = [], [], []
-    for columns in searched:
-        tested, evidence = [np.zeros(0, PATTERN)], [np.empty(0, np.float32)]
-        for part in (each[part] for each in patterns_of(columns, design) for part in blocks(len(each), 512)):
-            for version, under_all in _evidence(columns, part, design, relabellings):
-                under_all += version["log_prior"]
-                tested.append(version)
-                evidence.append(under_all[0].copy())
-                totals.append(total_evidence(under_all))
-        patterns.append(np.concatenate(tested))
-        observed.append(np.concatenate(evidence))
-    totals.append(np.full(relabellings.count, -1e9))
+    parts = [
+        (owner, each[part])
+        for owner, columns in enumerate(searched)
+        for each in patterns_of(columns, design)
+        for part in blocks(len(each), _PATTERNS_PER_BLOCK)
+    ]
+
+    def weigh(part: tuple[int, Patterns]) -> list[_Weighed]:
+        owner, own = part
+        return [_Weighed.of(owner, *each) for each in _evidence(searched[owner], own, design, relabellings)]
+
+    weighed = list(chain.from_iterable(array_map(weigh, parts)))
+    by_owner = [[each for each in weighed if each.owner == owner] for owner in range(len(searched))]
+    patterns = [np.concatenate([np.zeros(0, PATTERN), *(each.patterns for each in own)]) for own in by_owner]
+    observed = [np.concatenate([np.zeros(0, np.float32), *(each.observed for each in own)]) for own in by_owner]
+    totals = [*(each.totals for each in weighed), np.full(relabellings.count, -1e9)]
     if vectors is not None:
         totals[-1] = relabellings.direction_evidence(vectors)[:, 0] + np.log(_ANY_DIRECTION_PRIOR)
     observed.append(totals[-1][:1])

@@ -1,5 +1,6 @@
 """Image registration on tiny grey pictures: is one a turned, mirrored, cropped or re-lit copy of another?"""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, unit_rows
+from stylediff.base.threads import array_map
 
 _RINGS, _ANGLES, _HARMONICS = 6, 48, 10
 _PAIRS_PER_BLOCK = 48
@@ -35,7 +37,7 @@ class Sketches:
         pixels, side = self.pixels[rows], self.pixels.shape[1]
         steps = np.rint(8 * np.log2(self.aspects[rows])).astype(np.intp)
         spectra = np.empty((len(pixels), 2 * _RINGS * _HARMONICS), np.float32)
-        for step in np.unique(steps).tolist():
+        for step in set(steps.tolist()):
             alike = np.flatnonzero(steps == step)
             for part in blocks(len(alike), 4096):
                 flat = pixels[alike[part]].reshape(-1, side * side).astype(np.float32)
@@ -52,7 +54,7 @@ class Sketches:
 
         The mismatch is 1 less the correlation of the two pictures' edges. Mirrors and quarter turns count as no move.
         """
-        parts = [self._align(pairs[:, part]) for part in blocks(pairs.shape[1], _PAIRS_PER_BLOCK)]
+        parts = array_map(self._align, [pairs[:, part] for part in blocks(pairs.shape[1], _PAIRS_PER_BLOCK)])
         mismatch, move = np.hstack([np.empty((2, 0), np.float32), *parts])
         return mismatch, move
 
@@ -62,24 +64,21 @@ class Sketches:
         black = (self.pixels[pairs] <= 1).sum(axis=(2, 3))
         first, second = np.where(black[0] < black[1], pairs[::-1], pairs)
         side = self.pixels.shape[1]
-        shown = _blurred(self.pixels[first] <= 1, 3).reshape(len(first), -1)[:, _disc(side)] < 0.01
+        shown = _at_disc(_blurred(self.pixels[first] <= 1, 3).reshape(len(first), -1)) < 0.01
         shown[shown.mean(axis=1) < 1.5 * _LEAST_OVERLAP] = True
-        levels = {
-            blur: (_blurred(self.pixels[first], blur), _blurred(self.pixels[second], blur))
-            for blur in {*_BLUR_SCHEDULE}
-        }
+        levels = {blur: _Level(self.pixels[first], self.pixels[second], blur, shown) for blur in {*_BLUR_SCHEDULE}}
 
         warps = self._turns(first, second)
         # A copy that was only stretched to another shape needs no warp.
         unwarped = np.broadcast_to(np.eye(3, dtype=np.float32), warps.shape)
-        plain, turned = (_edge_mismatch(*levels[_BLUR_SCHEDULE[0]], start, shown) for start in (unwarped, warps))
+        plain, turned = map(levels[_BLUR_SCHEDULE[0]].edge_mismatch, (unwarped, warps))
         warps[plain < turned] = np.eye(3)
         for blur in _BLUR_SCHEDULE:
-            warps = warps @ np.linalg.inv(_step(*levels[blur], warps, shown))
+            warps = warps @ np.linalg.inv(levels[blur].step(warps))
         # Turns and crops move pixels in every direction. Two shots of one object differ by a shift, or by a stretch
         # along their stripes, which the alignment cannot pin down.
         move = np.linalg.norm(warps[:, :2, :2] - np.rint(warps[:, :2, :2]), ord=-2, axis=(1, 2)) * side / 3
-        return np.stack([_edge_mismatch(*levels[_BLUR_SCHEDULE[-1]], warps, shown), move])
+        return np.stack([levels[_BLUR_SCHEDULE[-1]].edge_mismatch(warps), move])
 
     def _turns(self, first: Indices, second: Indices) -> Floats:
         """[pairs, 3, 3]: the turn or mirror about the centre that best maps the first's places to the second's."""
@@ -139,6 +138,7 @@ def _places(side: int) -> Floats:
     return np.stack([x, y, np.ones_like(x)])
 
 
+@lru_cache(maxsize=2)
 def _disc(side: int) -> Indices:
     """The pixels that are compared: those that stay in the frame under any turn."""
     return np.flatnonzero(np.hypot(*_places(side)[:2]) < 1 - 3 / side)
@@ -151,9 +151,11 @@ def _warped(pixels: Floats, warps: Floats, places: Floats) -> tuple[Floats, Floa
     within = (np.minimum(x, y) > 1) & (np.maximum(x, y) < side - 2)
     x, y = x.clip(0, side - 1.001), y.clip(0, side - 1.001)
     left, top = np.floor(x), np.floor(y)
-    corner = (top * side + left).astype(np.intp) + side * side * np.arange(len(pixels))[:, None]
-    a, b, c, d = (pixels.ravel().take(corner + offset, mode="clip") for offset in (0, 1, side, side + 1))
-    upper, lower = a + (b - a) * (x - left), c + (d - c) * (x - left)
+    corner = (top * side + left).astype(np.intp)
+    corner += side * side * np.arange(len(pixels))[:, None]
+    a, b, c, d = (pixels.ravel()[offset:].take(corner, mode="clip") for offset in (0, 1, side, side + 1))
+    x -= left
+    upper, lower = a + (b - a) * x, c + (d - c) * x
     return upper + (lower - upper) * (y - top), within.astype(np.float32)
 
 
@@ -166,34 +168,48 @@ def _standard(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return centred / lengths, lengths
 
 
-def _step(template: Floats, image: Floats, warps: Floats, shown: Mask) -> Floats:
-    side, flat = template.shape[1], template.reshape(len(template), -1)
-    inside = _disc(side)
-    moved, within = _warped(image, warps, places := _places(side)[:, inside])
-    within *= shown
-    wanted, length = _standard(flat[:, inside], within)
-    slopes = np.stack([flat[:, inside + stride] - flat[:, inside - stride] for stride in (1, side)], axis=1)
-    slopes *= (within * (side / 4) / length)[:, None]
-    # The Jacobian is slopes times places, so its products come from two matrix products over the pixels.
-    moments = (slopes[:, :, None] * slopes[:, None]).reshape(-1, len(inside)) @ (places[:, None] * places).reshape(
-        9, -1
-    ).T
-    normal = moments.reshape(-1, 2, 2, 3, 3).transpose(0, 1, 3, 2, 4).reshape(-1, 6, 6) + 0.01 * np.eye(6)
-    pull = (slopes * (_standard(moved, within)[0] - wanted)[:, None]).reshape(-1, len(inside)) @ places.T
-    change = np.linalg.solve(normal, pull.reshape(-1, 6, 1))
-    step = np.tile(np.eye(3, dtype=np.float32), (len(flat), 1, 1))
-    step[:, :2] += change.reshape(-1, 2, 3).clip(-0.2, 0.2)
-    return step
+class _Level:
+    """Both pictures of each pair at one blur. What is known of the template, on the disc, is worked out once."""
+
+    def __init__(self, template: NDArray[np.uint8], image: NDArray[np.uint8], blur: int, shown: Mask) -> None:
+        self._image, self._shown, self._side = _blurred(image, blur), shown, template.shape[1]
+        flat = _blurred(template, blur).reshape(len(template), -1)
+        self._values, ahead, behind = _at_disc(flat), _beside_disc(flat, 1), _beside_disc(flat, -1)
+        self._slopes, self._edges = ahead - behind, ahead - self._values[:, None]
+
+    def step(self, warps: Floats) -> Floats:
+        places = _at_disc(_places(self._side))
+        moved, within = _warped(self._image, warps, places)
+        within *= self._shown
+        wanted, length = _standard(self._values, within)
+        slopes = self._slopes * (within * (self._side / 4) / length)[:, None]
+        # The Jacobian is slopes times places, so its products come from two matrix products over the pixels.
+        count = places.shape[1]
+        squares = (places[:, None] * places).reshape(9, count)
+        moments = (slopes[:, :, None] * slopes[:, None]).reshape(-1, count) @ squares.T
+        normal = moments.reshape(-1, 2, 2, 3, 3).transpose(0, 1, 3, 2, 4).reshape(-1, 6, 6) + 0.01 * np.eye(6)
+        pull = (slopes * (_standard(moved, within)[0] - wanted)[:, None]).reshape(-1, count) @ places.T
+        change = np.linalg.solve(normal, pull.reshape(-1, 6, 1))
+        step = np.tile(np.eye(3, dtype=np.float32), (len(warps), 1, 1))
+        step[:, :2] += change.reshape(-1, 2, 3).clip(-0.2, 0.2)
+        return step
+
+    def edge_mismatch(self, warps: Floats) -> Floats:
+        moved, within = _warped(self._image, warps, _places(self._side))
+        weights = _at_disc(within) * self._shown
+        first, second = (
+            unit_rows((edges * weights[:, None]).reshape(len(warps), -1))
+            for edges in (self._edges, _beside_disc(moved, 1) - _at_disc(moved)[:, None])
+        )
+        mismatch: Floats = 1 - np.einsum("ij,ij->i", first, second) * (weights.mean(axis=1) > _LEAST_OVERLAP)
+        return mismatch
 
 
-def _edge_mismatch(template: Floats, image: Floats, warps: Floats, shown: Mask) -> Floats:
-    side = template.shape[1]
-    inside = _disc(side)
-    moved, within = _warped(image, warps, _places(side))
-    weights = within[:, inside] * shown
-    first, second = (
-        unit_rows(np.hstack([(flat[:, inside + stride] - flat[:, inside]) * weights for stride in (1, side)]))
-        for flat in (template.reshape(len(template), -1), moved)
-    )
-    mismatch: Floats = 1 - np.einsum("ij,ij->i", first, second) * (weights.mean(axis=1) > _LEAST_OVERLAP)
-    return mismatch
+def _at_disc(flat: Floats) -> Floats:
+    return flat.take(_disc(math.isqrt(flat.shape[1])), axis=1, mode="clip")
+
+
+def _beside_disc(flat: Floats, sign: int) -> Floats:
+    """[pictures, 2, disc]: each pixel's neighbours along x and along y."""
+    side = math.isqrt(flat.shape[1])
+    return flat.take(_disc(side) + sign * np.array([[1], [side]]), axis=1, mode="clip")

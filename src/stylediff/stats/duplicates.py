@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, passing_blocks, random_rows
+from stylediff.base.threads import array_map
 from stylediff.stats.alignment import Sketches, best_turns
 from stylediff.stats.neighbours import closest, nearest, squared_lengths
 
@@ -25,6 +26,7 @@ _RELATED_BY_PIXELS, _COPY_BY_PIXELS = 0.15, 0.1
 _SAVING_MISMATCH, _WARPING_MISMATCH = 0.001, 0.05
 # Grey levels between two sketches of a frozen frame.
 _FROZEN_LEVELS = 3
+_PAIRS_PER_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +98,7 @@ class Matcher:
     def within(self, images: Images) -> Duplicates:
         """Each image with its few nearest, which is enough to chain a burst together."""
         described = self._described(images)
-        pairs = np.unique(np.sort(_candidates(described, described, 3), axis=0), axis=1)
+        pairs = _distinct(np.sort(_candidates(described, described, 3), axis=0))
         pairs = pairs[:, pairs[0] != pairs[1]]
         related, frozen = self._judge(described, described, pairs, copies_only=False)
         return Duplicates(pairs[:, related], frozen[related])
@@ -104,7 +106,7 @@ class Matcher:
     def across(self, queries: Images, points: Images) -> Indices:
         """[2, n]: the queries that are copies, each with one of its originals among the points."""
         asked, offered = self._described(queries), self._described(points)
-        pairs = np.unique(_candidates(asked, offered, 1), axis=1)
+        pairs = _distinct(_candidates(asked, offered, 1))
         pairs = pairs[:, self._judge(asked, offered, pairs, copies_only=True)[0]]
         return pairs[:, np.unique(pairs[0], return_index=True)[1]]
 
@@ -117,6 +119,11 @@ class Matcher:
         some = self._points[random_rows(len(self._points), 500)]
         basis: Floats = np.linalg.qr(some.T @ (some @ some[:_SEARCH_WIDTH].T))[0]
         return basis
+
+    @cached_property
+    def _layouts(self) -> Floats:
+        assert self._reference.sketches
+        return self._reference.sketches.ring_magnitudes()
 
     def _described(self, images: Images) -> _Described:
         parts = (self._centred(block) for _, block in passing_blocks(images.vectors))
@@ -134,7 +141,8 @@ class Matcher:
                 correlations = best_turns(first.spectra[pairs[0, part]], second.spectra[pairs[1, part]])[0]
                 rings[part] = (1 - correlations) / self._usual_rings
         possible = np.flatnonzero((least < _SHORTLIST_BY_VECTOR) | _may_align(least, rings))
-        for rows in (possible[part] for part in blocks(len(possible), 4096)):
+
+        def judge(rows: Indices) -> None:
             one, other = first.images.take(pairs[0, rows]), second.images.take(pairs[1, rows])
             distances = squared_lengths(np.asarray((one.vectors - other.vectors) / self._unit, np.float32))
             apart = distances / self._usual
@@ -142,12 +150,12 @@ class Matcher:
             if one.sketches and other.sketches and not self._coarse:
                 levels = np.abs(one.sketches.pixels - other.sketches.pixels.astype(np.int16)).max(axis=(1, 2))
                 frozen[rows] |= (levels <= _FROZEN_LEVELS) & (apart < _RELATED_BY_VECTOR)
-            if len(
-                left := np.flatnonzero((_may_align(apart, rings[rows]) | (apart < _RELATED_BY_VECTOR)) & ~frozen[rows])
-            ):
-                accepted[rows[left]] = self._beats_strangers(
-                    one.take(left), other.take(left), distances[left], copies_only
-                )
+            left = np.flatnonzero((_may_align(apart, rings[rows]) | (apart < _RELATED_BY_VECTOR)) & ~frozen[rows])
+            if len(left):
+                ends = one.take(left), other.take(left)
+                accepted[rows[left]] = self._beats_strangers(*ends, distances[left], copies_only)
+
+        array_map(judge, [possible[part] for part in blocks(len(possible), _PAIRS_PER_BLOCK)])
         return accepted | frozen, frozen
 
     def _beats_strangers(self, first: Images, second: Images, distances: Floats, copies_only: bool) -> Mask:
@@ -176,8 +184,8 @@ class Matcher:
 
     def _mismatch_with_strangers(self, images: Images) -> Floats:
         """Here strangers are those of a like layout, which are the likeliest to line up by chance."""
-        assert images.sketches and self._reference.sketches
-        layouts = nearest(images.sketches.ring_magnitudes(), self._reference.sketches.ring_magnitudes(), self._rank + 1)
+        assert images.sketches
+        layouts = nearest(images.sketches.ring_magnitudes(), self._layouts, self._rank + 1)
         both = Images.joined(images, self._reference.take(layouts[0][:, -1])).sketches
         assert both
         return both.align(np.arange(2 * len(images)).reshape(2, -1))[0]
@@ -194,6 +202,12 @@ def _candidates(queries: _Described, points: _Described, count: int) -> Indices:
         asked, offered = (np.abs(each).reshape(len(each), -1) for each in (queries.spectra, points.spectra))
         found = np.hstack([found, closest(asked, offered, count)])
     return np.stack([np.repeat(np.arange(len(found)), found.shape[1]), found.ravel()])
+
+
+def _distinct(pairs: Indices) -> Indices:
+    """Sorted. As single numbers, pairs sort ten times quicker than as columns."""
+    base = pairs.max(initial=0) + 1
+    return np.stack(np.divmod(np.unique(pairs[0] * base + pairs[1]), base))
 
 
 def linked_groups(count: int, pairs: Indices) -> Indices:

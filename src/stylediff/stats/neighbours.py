@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, blocks, random_rows
+from stylediff.base.threads import array_map
 
 _DISTANCES_PER_BLOCK = 2**22
 # Past this many pairs, `closest` goes through an inverted file, and each point is listed in this many cells.
@@ -65,11 +66,14 @@ def _closest(queries: Floats, points: Floats, count: int) -> Indices:
     # With the lengths as one more dimension, a single product ranks the points.
     extended = np.column_stack([points, -squared_lengths(points) / 2]).T.copy()
     found = np.empty((len(queries), count), np.intp)
-    for rows in blocks(len(queries), max(128, 2**20 // len(points))):
+
+    def search(rows: slice) -> None:
         nearness = np.column_stack([queries[rows], np.ones(rows.stop - rows.start, queries.dtype)]) @ extended
         for rank in range(count):
             found[rows, rank] = nearness.argmax(axis=1)
             nearness[np.arange(len(nearness)), found[rows, rank]] = -np.inf
+
+    array_map(search, blocks(len(queries), max(128, 2**20 // len(points))))
     return found
 
 

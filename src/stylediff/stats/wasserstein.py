@@ -1,15 +1,18 @@
 """The paper's statistic: the exact one-dimensional transport cost along each axis."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stylediff.base.arrays import Floats, Indices, as_matrix, blocks, require_finite, require_same_width
-from stylediff.base.threads import threaded_map
+from stylediff.base.arrays import Floats, Indices, as_matrix, blocks, require_finite, require_same_width, transposed
+from stylediff.base.threads import array_map
 
 # Sized so that transposing, and then each pass over the sorted values, stays in the processor's cache.
 _COLUMNS_PER_BLOCK = 64
-_ROWS_PER_TILE = 512
-_VALUES_IN_CACHE = 2**17
+_VALUES_IN_CACHE = 2**18
+# A longer sum would lose digits in float32.
+_TERMS_PER_SUM = 4096
 
 
 def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[np.float64]:
@@ -24,7 +27,7 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
     masses = masses.astype(dtype)
 
     def block_costs(columns: slice) -> Floats:
-        xs, ys = _transposed(first[:, columns], dtype), _transposed(second[:, columns], dtype)
+        xs, ys = transposed(first[:, columns], dtype), transposed(second[:, columns], dtype)
         return np.concatenate([costs(xs[rows], ys[rows]) for rows in blocks(len(xs), _VALUES_IN_CACHE // len(masses))])
 
     def costs(xs: Floats, ys: Floats) -> Floats:
@@ -34,21 +37,32 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
         if not np.isfinite([low, high]).all():
             require_finite(first, "x")
             require_finite(second, "y")
-        # Measured in ranges, no square overflows or vanishes in float32.
-        span = np.where(high > low, high - low, 1)
-        gaps = xs - ys if xs.shape == ys.shape else xs.take(x_ranks, 1, mode="clip") - ys.take(y_ranks, 1, mode="clip")
-        gaps /= span
-        gaps *= gaps
-        gaps *= masses
-        cost: Floats = gaps.sum(axis=1).astype(np.float64)
+        # No square may overflow or vanish in float32. Scaling by a power of two loses nothing.
+        exponents = np.frexp(high - low)[1]
+        if np.abs(exponents).max() > 30:
+            xs, ys = np.ldexp(xs, -exponents), np.ldexp(ys, -exponents)
+        else:
+            exponents[:] = 0
+        if xs.shape == ys.shape:
+            gaps = xs - ys
+            cost = _dot(gaps, gaps) / len(first)
+        else:
+            gaps = xs.take(x_ranks, 1, mode="clip")
+            gaps -= ys.take(y_ranks, 1, mode="clip")
+            cost = _dot(np.square(gaps, out=gaps), masses)
         if not normalize:
-            return cost * np.square(span[:, 0], dtype=np.float64)
-        variance = _pooled_variance(xs, ys, span)
+            return np.asarray(np.ldexp(cost, 2 * exponents[:, 0]))
+        variance = _pooled_variance(xs, ys)
         return cost / np.where(variance > 0, variance, 1)
 
-    parts = blocks(first.shape[1], _COLUMNS_PER_BLOCK)
-    # For one block, starting a thread costs more than the work.
-    return np.concatenate(list(threaded_map(block_costs, parts) if len(parts) > 1 else map(block_costs, parts)))
+    count = math.ceil(first.shape[1] / max(_COLUMNS_PER_BLOCK, _VALUES_IN_CACHE // len(masses)))
+    parts = blocks(first.shape[1], math.ceil(first.shape[1] / count))
+    return np.concatenate(array_map(block_costs, parts))
+
+
+def _dot(rows: Floats, others: Floats) -> NDArray[np.float64]:
+    parts = (np.vecdot(rows[:, part], others[..., part]) for part in blocks(rows.shape[1], _TERMS_PER_SUM))
+    return sum(parts, np.zeros(len(rows)))
 
 
 def _quantile_grid(n: int, m: int) -> tuple[Indices, Indices, Floats]:
@@ -60,25 +74,15 @@ def _quantile_grid(n: int, m: int) -> tuple[Indices, Indices, Floats]:
     return starts // m, starts // n, widths[widths > 0] / (n * m)
 
 
-def _transposed(columns: Floats, dtype: np.dtype[np.floating]) -> Floats:
-    rows = np.empty(columns.shape[::-1], dtype)
-    for tile in blocks(len(columns), _ROWS_PER_TILE):
-        rows[:, tile] = columns[tile].T
-    return rows
-
-
-def _pooled_variance(xs: Floats, ys: Floats, span: Floats) -> Floats:
-    """Of both sets together, in units of `span`. Overwrites its sorted input."""
+def _pooled_variance(xs: Floats, ys: Floats) -> Floats:
+    """Of both sets together. Overwrites its sorted input."""
     # Within a standard deviation of the median, the difference of moments cannot cancel.
     larger = max(xs, ys, key=np.size)
     median = larger[:, [larger.shape[1] // 2]]
     moments = np.zeros((2, len(xs)))
     for values in xs, ys:
         values -= median
-        values /= span
-        moments[0] += values.sum(axis=1)
-        values *= values
-        moments[1] += values.sum(axis=1)
+        moments += _dot(values, np.ones_like(values[0])), _dot(values, values)
     mean, mean_square = moments / (xs.shape[1] + ys.shape[1])
     variance: Floats = mean_square - mean**2
     return variance
