@@ -6,15 +6,16 @@ import string
 import subprocess
 import sys
 import zlib
+from functools import cache
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from stylediff import StyleDiffError
+from stylediff.base.files import cache_folder
 from stylediff.data import storage
-from stylediff.encoders.checkpoint import Checkpoint
+from stylediff.encoders.checkpoint import HUB_ID, REVISION, Checkpoint
 from stylediff.encoders.siglip import SiglipEncoder
 from stylediff.scenes import render, sample_scenes
 
@@ -29,8 +30,24 @@ NEEDS = {
 }
 collect_ignore_glob = [name for package, names in NEEDS.items() if not find_spec(package) for name in names]
 
+# These take longest, so they start first and the workers end together.
+SLOW_GROUPS = ["real_model", "test_training", "test_stylegan_files", "test_stylespace", "test_inception", "test_faults"]
+
 WIDTH, HIDDEN, LAYERS = 32, 64, 2
 TOKENS = ["<pad>", "</s>", "<unk>", " ", *string.ascii_lowercase]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """A file's tests share a worker, and so do all that need the published model, since each worker has a cache."""
+
+    def group(item):
+        return "real_model" if item.get_closest_marker("real_model") else item.path.stem
+
+    if config.pluginmanager.hasplugin("xdist"):
+        items.sort(key=lambda item: [*SLOW_GROUPS, group(item)].index(group(item)))
+        for item in items:
+            item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 def write_tiny_model(folder, seed=0):
@@ -127,21 +144,49 @@ def tiny_model(tmp_path_factory):
         yield folder
 
 
+@cache
+def published_model_is_out_of_reach():
+    """Asked of the Hub's own client, so that no fault of stylediff can turn a failure into a skip."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+
+    if isinstance(try_to_load_from_cache(HUB_ID, "model.safetensors", revision=REVISION), str):
+        return False
+    try:
+        get_hf_file_metadata(hf_hub_url(HUB_ID, "config.json"), timeout=20)
+    except Exception:  # The Hub client lets its HTTP library's errors through.
+        return True
+    return False
+
+
 @pytest.fixture(autouse=True)
 def published_model(request, monkeypatch):
-    if request.node.get_closest_marker("real_model"):
-        monkeypatch.delenv("STYLEDIFF_MODEL")
-        try:
-            return Checkpoint().file("model.safetensors").parent
-        except StyleDiffError as error:
-            pytest.skip(str(error))
-    return None
+    if not request.node.get_closest_marker("real_model"):
+        return None
+    if published_model_is_out_of_reach():
+        pytest.skip(f"{HUB_ID} is not on this machine, and the Hub does not answer")
+    monkeypatch.delenv("STYLEDIFF_MODEL")
+    return Checkpoint().file("model.safetensors").parent
 
 
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def forget_vectors(tmp_path_factory, monkeypatch):
+    """Moves on to a new cache, which keeps only the converted models."""
+    usual = cache_folder()
+
+    def forget():
+        monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        cache_folder().mkdir()
+        for name in "models", "digests":
+            (usual / name).mkdir(parents=True, exist_ok=True)
+            (cache_folder() / name).symlink_to(usual / name)
+
+    return forget
 
 
 @pytest.fixture

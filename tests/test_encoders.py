@@ -3,6 +3,8 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -20,12 +22,9 @@ from stylediff.encoders.spec import EncoderSpec, parse_spec
 from stylediff.features.vocabulary import SHIPPED_VECTORS, encode_phrases, read_phrases
 from stylediff.scenes import render, sample_scenes
 
-try:
-    import torch
-    import transformers
-except ImportError:
-    torch = transformers = None
-needs_torch = pytest.mark.skipif(torch is None, reason="needs the torch extra")
+# One that is installed and does not import is a failure.
+torch, transformers = (import_module(name) if find_spec(name) else None for name in ("torch", "transformers"))
+needs_torch = pytest.mark.skipif(not (torch and transformers), reason="needs the torch extra")
 
 PICTURES = [render(scene) for scene in sample_scenes(6, 0, night=0.4)]
 
@@ -60,10 +59,10 @@ def test_towers_match_transformers(folder):
     np.testing.assert_allclose(SiglipTextEncoder(checkpoint).encode(texts), expected, atol=1e-4)
 
 
-def test_a_vector_depends_on_neither_batch_nor_threads(folder, tmp_path, monkeypatch):
+def test_a_vector_depends_on_neither_batch_nor_threads(folder, forget_vectors):
     results = []
     for threads, pictures in (1, PICTURES[:1]), (4, PICTURES), (2, PICTURES[:3]):
-        monkeypatch.setenv("STYLEDIFF_CACHE", str(tmp_path / str(threads)))
+        forget_vectors()
         results.append(stylediff.embed(pictures, model=folder, threads=threads).vectors[0].tobytes())
     assert len(set(results)) == 1
 
