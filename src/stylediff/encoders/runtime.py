@@ -13,6 +13,8 @@ def open_session(graph: str | bytes, threads: int) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or usable_cores()
+    # A thread that spins while it waits takes the core from the one that it waits for.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # On Arm with SME, KleidiAI scales 8-bit activations by row instead of by tensor, which shifts every vector.
     options.add_session_config_entry("mlas.disable_kleidiai", "1")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -12,7 +12,7 @@ from stylediff.base.arrays import Floats, Indices, Mask, blocks, unit_rows
 from stylediff.base.threads import array_map
 
 _RINGS, _ANGLES, _HARMONICS = 6, 48, 10
-_PAIRS_PER_BLOCK = 48
+_PAIRS_PER_BLOCK = 96
 # Passes of blur before each Gauss-Newton step. Blurred pictures pull in from further away.
 _BLUR_SCHEDULE = 4, 4, 4, 1, 1
 # Less of the disc than this can agree by chance.

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, passing_blocks, random_rows
-from stylediff.base.threads import array_map
 from stylediff.stats.alignment import Sketches, best_turns
 from stylediff.stats.neighbours import closest, nearest, squared_lengths
 
@@ -26,7 +25,6 @@ _RELATED_BY_PIXELS, _COPY_BY_PIXELS = 0.15, 0.1
 _SAVING_MISMATCH, _WARPING_MISMATCH = 0.001, 0.05
 # Grey levels between two sketches of a frozen frame.
 _FROZEN_LEVELS = 3
-_PAIRS_PER_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,8 +139,7 @@ class Matcher:
                 correlations = best_turns(first.spectra[pairs[0, part]], second.spectra[pairs[1, part]])[0]
                 rings[part] = (1 - correlations) / self._usual_rings
         possible = np.flatnonzero((least < _SHORTLIST_BY_VECTOR) | _may_align(least, rings))
-
-        def judge(rows: Indices) -> None:
+        for rows in (possible[part] for part in blocks(len(possible), 4096)):
             one, other = first.images.take(pairs[0, rows]), second.images.take(pairs[1, rows])
             distances = squared_lengths(np.asarray((one.vectors - other.vectors) / self._unit, np.float32))
             apart = distances / self._usual
@@ -154,8 +151,6 @@ class Matcher:
             if len(left):
                 ends = one.take(left), other.take(left)
                 accepted[rows[left]] = self._beats_strangers(*ends, distances[left], copies_only)
-
-        array_map(judge, [possible[part] for part in blocks(len(possible), _PAIRS_PER_BLOCK)])
         return accepted | frozen, frozen
 
     def _beats_strangers(self, first: Images, second: Images, distances: Floats, copies_only: bool) -> Mask:
