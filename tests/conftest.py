@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -48,6 +49,11 @@ def pytest_collection_modifyitems(config, items):
         items.sort(key=lambda item: [*SLOW_GROUPS, group(item)].index(group(item)))
         for item in items:
             item.add_marker(pytest.mark.xdist_group(group(item)))
+
+
+def pytest_collection_finish():
+    # Otherwise each full collection of garbage walks all of torch, transformers and the other oracles.
+    gc.freeze()
 
 
 def write_tiny_model(folder, seed=0):
@@ -218,6 +224,11 @@ def more_day(tmp_path_factory):
 @pytest.fixture(scope="session")
 def night(tmp_path_factory):
     return write_scenes(tmp_path_factory.mktemp("night"), 120, 3, night=0.55)
+
+
+@pytest.fixture(scope="session")
+def plain_days():
+    return [render(scene) for scene in sample_scenes(60, 11, night=0, dusk=0, bus=0)]
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """compare from pictures to findings. Tests of names need the published model."""
 
-import json
 import shutil
 from dataclasses import replace
 
@@ -70,16 +69,6 @@ def test_a_file_in_both_sets_is_reported(day, more_day, tmp_path):
 
 
 @pytest.mark.real_model
-def test_the_demo_names_what_it_planted(run, tmp_path):
-    assert run("demo", "--out", "demo").returncode == 0
-    found = json.loads((tmp_path / "demo/report.json").read_text())["findings"]
-    content = {finding["name"]: finding for finding in found if finding["kind"] == "content"}
-    assert set(content) == {"night", "bus"}
-    assert content["night"]["share_b"]["value"] == pytest.approx(0.45, abs=0.08)
-    assert content["bus"]["share_a"]["value"] == pytest.approx(0.03, abs=0.03)
-
-
-@pytest.mark.real_model
 def test_asked_phrases_are_always_reported_and_can_gate_alone(day, night):
     result = stylediff.compare(day, night, ask=["At Nighttime", "snow"])
     assert [(finding.name, finding.significant) for finding in result.asked] == [
@@ -109,10 +98,9 @@ def test_with_no_phrase_for_it_a_difference_is_unnamed_and_shown(day, night):
 
 
 @pytest.mark.real_model
-def test_sets_that_do_not_overlap_still_show_a_second_difference():
-    a = [render(scene) for scene in sample_scenes(60, 1, night=0, dusk=0, bus=0)]
+def test_sets_that_do_not_overlap_still_show_a_second_difference(plain_days):
     b = [render(replace(scene, time="night")) for scene in sample_scenes(60, 2, bus=0.5)]
-    content = [finding.name for finding in stylediff.compare(a, b).findings if finding.kind == "content"]
+    content = [finding.name for finding in stylediff.compare(plain_days, b).findings if finding.kind == "content"]
     assert content[:2] == ["night", "bus"]
 
 

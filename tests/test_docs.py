@@ -1,5 +1,6 @@
 """The examples in the docs run as written, and their links and options exist."""
 
+import json
 import os
 import re
 import subprocess
@@ -24,16 +25,24 @@ def run_examples(page, folder):
             done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
             # A gate may fail; nothing else may.
             assert done.returncode == 0 or done.stderr.splitlines()[-1].startswith("Gate failed"), (code, done.stderr)
+            assert "Traceback" not in done.stderr, (code, done.stderr)
             said += done.stdout
     return said
 
 
 @pytest.mark.real_model
-def test_the_walkthroughs(tmp_path):
+def test_the_demo_and_the_walkthroughs(tmp_path):
     said = run_examples(ROOT / "docs/walkthroughs.md", tmp_path)
     assert all(part in said for part in ("B has more “night”", "drops night", "drops bus", "exit status 1"))
     assert len(list((tmp_path / "to-label").iterdir())) == 40
     assert len((tmp_path / "night.txt").read_text().splitlines()) == 20
+
+    # They begin with the demo, which must name what it planted.
+    found = json.loads((tmp_path / "demo/report.json").read_text())["findings"]
+    content = {finding["name"]: finding for finding in found if finding["kind"] == "content"}
+    assert set(content) == {"night", "bus"}
+    assert content["night"]["share_b"]["value"] == pytest.approx(0.45, abs=0.08)
+    assert content["bus"]["share_a"]["value"] == pytest.approx(0.03, abs=0.03)
 
 
 @pytest.mark.real_model

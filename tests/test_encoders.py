@@ -69,14 +69,22 @@ def test_a_vector_depends_on_neither_batch_nor_threads(folder, forget_vectors):
 
 @needs_torch
 @pytest.mark.parametrize("detail", ["fast", "full"])
-def test_half_precision_agrees_with_the_cpu_path_and_is_kept_apart(folder, detail):
+def test_half_precision_agrees_with_the_cpu_path(folder, detail):
     encoder = SiglipEncoder(Checkpoint(folder), detail, "float16")
+    half = encoder.run(list(map(encoder.prepare, PICTURES[:2])))
+    usual = stylediff.embed(PICTURES[:2], model=folder, detail=detail).vectors
+    assert 0.95 < (half * usual).sum(axis=1).min() < 1 - 1e-6
+
+
+@needs_torch
+@pytest.mark.parametrize("detail", ["fast", "full"])
+def test_half_precision_is_kept_apart(tiny_model, detail):
+    encoder = SiglipEncoder(Checkpoint(tiny_model), detail, "float16")
     [half] = embed_tables([read_table(PICTURES[:2])], encoder, EmbedOptions())
-    usual = stylediff.embed(PICTURES[:2], model=folder, detail=detail)
-    assert 0.95 < (half.vectors * usual.vectors).sum(axis=1).min() < 1 - 1e-6
+    usual = stylediff.embed(PICTURES[:2], detail=detail)
     with pytest.raises(stylediff.StyleDiffError, match="same kind of device"):
         stylediff.compare(half, usual)
-    assert stylediff.compare(half, PICTURES[:2], model=folder).b.encoder == half.encoder
+    assert stylediff.compare(half, PICTURES[:2]).b.encoder == half.encoder
 
 
 def test_scratch_positions_stay_whole_and_out_of_the_grid():

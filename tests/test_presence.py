@@ -21,11 +21,6 @@ def line_art(image):
     return ImageOps.invert(ImageOps.autocontrast(lines, cutoff=2)).convert("RGB")
 
 
-@pytest.fixture(scope="module")
-def scenes():
-    return sample_scenes(60, 11, night=0, dusk=0, bus=0), sample_scenes(60, 12, night=0, dusk=0, bus=0)
-
-
 @pytest.mark.parametrize("share", [0.02, 0.3, 0.8])
 def test_the_mixture_matches_scikit_learn(share):
     rng = np.random.default_rng(0)
@@ -92,8 +87,8 @@ def test_which_images_show_a_phrase_does_not_depend_on_the_sides(day, night):
 
 
 @pytest.mark.real_model
-def test_a_look_is_one_finding_and_absent_things_stay_absent(scenes):
-    a, b = list(map(render, scenes[0])), [line_art(render(scene)) for scene in scenes[1]]
+def test_a_look_is_one_finding_and_absent_things_stay_absent(plain_days):
+    a, b = plain_days, [line_art(render(scene)) for scene in sample_scenes(60, 12, night=0, dusk=0, bus=0)]
     absent = ["snow", "dinosaur", "horse", "pizza", "planet"]
     result = stylediff.compare(a, b, ask=absent)
     look, *others = result.findings
@@ -107,16 +102,14 @@ def test_a_look_is_one_finding_and_absent_things_stay_absent(scenes):
 
 @pytest.mark.real_model
 def test_an_encoding_does_not_outrank_what_the_pictures_show(day, night, tmp_path):
-
     for path in night.iterdir():
         Image.open(path).save(tmp_path / f"{path.stem}.jpg", quality=95)
-    findings = stylediff.compare(day, tmp_path).findings
+    findings = stylediff.compare(day, tmp_path, sample=60).findings
     assert findings[0].name == "night"
     assert "JPEG compression" in [finding.name for finding in findings]
 
 
 def test_a_degree_has_no_share_anywhere(day, night):
-
     result = stylediff.compare(day, night)
     degree = replace(result.findings[0], name="haze", shape="degree", typical=None, share_a=NO_SHARE, share_b=NO_SHARE)
     result = replace(result, findings=(degree,))
