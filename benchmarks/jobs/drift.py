@@ -45,8 +45,11 @@ def drift(photos, work):
         alarms = [f"{sum(detect(*pair) for pair in pairs)} of {RUNS}" for pairs in splits.values()]
         print_row(name, *alarms, f"{(time.perf_counter() - start) / RUNS / len(SHARES):.3f} s")
 
+
+def drift_at_scale(photos, work):
+    images, rng = photos.embedded(), np.random.default_rng(0)
     a, b = (stylediff.Embedding.of_vectors(mixtures(images, 5000, share, rng), "set") for share in (0.4, 0.5))
     _, ours, *peers = detectors().items()
-    took = seconds(lambda: ours[1](a, b))
+    took = seconds(lambda: ours[1](a, b), 3)
     for name, detect in peers:
         print_ratio("5,000 a side, bare vectors", took, name, seconds(lambda detect=detect: detect(a, b)))

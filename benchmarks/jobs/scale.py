@@ -7,7 +7,7 @@ import numpy as np
 from common import print_row
 from PIL import Image
 
-from jobs.timing import command, mixtures, stored
+from jobs.timing import command, mixtures, no_cached_vectors, stored
 
 
 def stored_vectors(photos, work):
@@ -38,6 +38,7 @@ def stored_vectors(photos, work):
         file.unlink()
 
 
+@no_cached_vectors()
 def embedding_memory(photos, work):
     """With a tiny model of the default's width, so that many images take little time."""
     import conftest

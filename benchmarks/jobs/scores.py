@@ -8,7 +8,7 @@ from common import print_row
 from PIL import Image
 
 import stylediff
-from jobs.timing import command, path_list, print_ratio, seconds
+from jobs.timing import command, no_cached_vectors, path_list, print_ratio, seconds
 
 
 def features(count, seed):
@@ -110,12 +110,11 @@ def folder_to_fid(photos, work):
     torch.save(state_dict(golden("inception")[0]), weights := work / "inception.pth")
     for size in 200, 2000:
         lists = path_list(photos[:size], work / "a.txt"), path_list(photos[size : 2 * size], work / "b.txt")
-        for path in work.rglob("vectors.sqlite*"):
-            path.unlink()
-        ours, peak = command("metrics", *lists, "--weights", weights, "--json")
+        with no_cached_vectors():
+            ours, peak = command("metrics", *lists, "--weights", weights, "--json")
+            value = stylediff.metrics(*lists, weights=weights, only="fid").frechet_distance
         values = []
         theirs = seconds(lambda lists=lists, values=values: values.append(as_the_tools_do(weights, *lists)))
-        value = stylediff.metrics(*lists, weights=weights, only="fid").frechet_distance
         print_ratio(
             f"{size:,} a side", ours, "eager", theirs, f"{peak:.0f} MB", f"differs by {abs(values[0] / value - 1):.0e}"
         )

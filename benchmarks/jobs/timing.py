@@ -4,14 +4,17 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 from common import print_row
-from PIL import Image
 
 import stylediff
+from stylediff.base.files import cache_folder
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
 
@@ -44,19 +47,33 @@ def python(*arguments):
     """Seconds and peak MB of one process. A small parent keeps our own memory out of the figure."""
     measure = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "done = subprocess.run(sys.argv[1:], capture_output=True);"
+        "assert done.returncode < 2 and b'Traceback' not in done.stderr, done.stderr;"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     took, peak = subprocess.check_output([sys.executable, "-c", measure, sys.executable, *map(str, arguments)]).split()
     return float(took), int(peak) * 1024 / 1e6
 
 
-def forget_vectors(work):
-    """Empty the cache of vectors, but leave the models converted."""
-    for detail in "fast", "full":
-        stylediff.embed([Image.new("RGB", (8, 8))], detail=detail)
-    for path in work.rglob("vectors.sqlite*"):
-        path.unlink()
+@contextmanager
+def no_cached_vectors():
+    """Another cache, which has the converted models of the usual one."""
+    usual = cache_folder()
+    with TemporaryDirectory() as folder, patch.dict(os.environ, STYLEDIFF_CACHE=folder):
+        cache_folder().mkdir()
+        for name in "models", "digests":
+            (usual / name).mkdir(parents=True, exist_ok=True)
+            (cache_folder() / name).symlink_to(usual / name)
+        yield
+
+
+@contextmanager
+def busy_process():
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as process:
+        try:
+            yield
+        finally:
+            process.kill()
 
 
 def path_list(paths, file):
