@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import stylediff
 from stylediff import StyleDiffError, cli
@@ -129,7 +129,7 @@ def test_a_program_keeps_its_logging_and_progress(tiny_model):
 @pytest.mark.parametrize("allowed", [1, 2])
 def test_array_work_keeps_to_the_threads_that_blas_may_use_and_gives_them_back(allowed):
     def blas_threads():
-        return {each.num_threads for each in threads._blas().lib_controllers}
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
     def block(number):
         time.sleep(0.01)

@@ -2,12 +2,13 @@
 
 import math
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -63,18 +64,33 @@ def array_map(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list
 
     That also spreads the steps between the matrix products, and no thread spins while it waits for a busy core.
     """
-    if len(tasks) < 2 or not _holding_blas.acquire(blocking=False):
+    if len(tasks) < 2:
         return list(map(function, tasks))
+    with one_blas_thread() as allowed:
+        threads = min(allowed, _MOST_ARRAY_THREADS, usable_cores())
+        return list(threaded_map(function, tasks, threads) if threads > 1 else map(function, tasks))
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[int]:
+    """Yields how many threads BLAS had. A small factorisation needs this: on a busy machine, each of its hundreds of
+    steps would wait for a second core.
+    """
+    if not _holding_blas.acquire(blocking=False):
+        yield 1
+        return
     try:
-        threads = min(_MOST_ARRAY_THREADS, usable_cores(), *(each.num_threads for each in _blas().lib_controllers))
-        with _blas().limit(limits=1):
-            return list(threaded_map(function, tasks, threads) if threads > 1 else map(function, tasks))
+        blas = _blas(len(sys.modules))
+        allowed = min((each.num_threads for each in blas.lib_controllers), default=_MOST_ARRAY_THREADS)
+        with blas.limit(limits=1):
+            yield allowed
     finally:
         _holding_blas.release()
 
 
-@cache
-def _blas() -> Any:
+@lru_cache(maxsize=1)
+def _blas(modules_loaded: int) -> Any:
+    """Looked for again after any import, since NumPy and SciPy each bring their own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

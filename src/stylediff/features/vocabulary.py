@@ -10,6 +10,7 @@ import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, unit_rows
 from stylediff.base.store import cached_array
+from stylediff.base.threads import one_blas_thread
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST
 from stylediff.encoders.protocol import Calibration, TextEncoder
 from stylediff.features.axes import Axes
@@ -40,7 +41,8 @@ class Vocabulary:
         average = vectors.mean(axis=0)
         scatter = (vectors - average).T @ (vectors - average)
         ridge = 2 * scatter.diagonal().mean() * np.eye(len(scatter), dtype=np.float32)
-        empty = cls(Axes([]), [], vectors[:0], average, np.linalg.inv(scatter + ridge), calibration)
+        with one_blas_thread():
+            empty = cls(Axes([]), [], vectors[:0], average, np.linalg.inv(scatter + ridge), calibration)
         return empty.over(phrases, topics, vectors)
 
     def over(self, phrases: Sequence[str], topics: Sequence[str], vectors: Floats) -> "Vocabulary":

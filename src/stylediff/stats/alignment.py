@@ -212,4 +212,4 @@ def _at_disc(flat: Floats) -> Floats:
 def _beside_disc(flat: Floats, sign: int) -> Floats:
     """[pictures, 2, disc]: each pixel's neighbours along x and along y."""
     side = math.isqrt(flat.shape[1])
-    return flat.take(_disc(side) + sign * np.array([[1], [side]]), axis=1, mode="clip")
+    return np.asarray(flat.take(_disc(side) + sign * np.array([[1], [side]]), axis=1, mode="clip"))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stylediff.base.arrays import Floats, blocks
+from stylediff.base.threads import one_blas_thread
 
 
 def principal_components(sets: list[Floats], keep: float) -> Floats:
@@ -21,13 +22,21 @@ def principal_components(sets: list[Floats], keep: float) -> Floats:
     return kept * np.sign(np.take_along_axis(kept, np.abs(kept).argmax(axis=1)[:, None], 1))
 
 
+@one_blas_thread()
+def orthonormal(columns: Floats) -> Floats:
+    """A basis of their span."""
+    basis: Floats = np.linalg.qr(columns)[0]
+    return basis
+
+
 def leading_components(centred: Floats, count: int) -> tuple[Floats, Floats]:
     """About the first `count` directions, as rows, and their variances: far cheaper than all of them exactly."""
     basis = np.random.default_rng(0).standard_normal((centred.shape[1], count + 8)).astype(centred.dtype)
     for _ in range(3):
-        basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
+        basis = orthonormal(centred.T @ (centred @ basis))
     projected = centred @ basis
-    variances, rotation = np.linalg.eigh(projected.T @ projected / len(centred))
+    with one_blas_thread():
+        variances, rotation = np.linalg.eigh(projected.T @ projected / len(centred))
     return (basis @ rotation).T[::-1][:count], variances[::-1][:count].clip(0)
 
 

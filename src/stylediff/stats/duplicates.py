@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, passing_blocks, random_rows
 from stylediff.stats.alignment import Sketches, best_turns
+from stylediff.stats.components import orthonormal
 from stylediff.stats.neighbours import closest, nearest, squared_lengths
 
 # This far down an image's list of neighbours, a burst of its own has usually ended. Small sets look less far.
@@ -115,8 +116,7 @@ class Matcher:
     def _projection(self) -> Floats:
         """Onto the span of some points, which leans toward the leading components."""
         some = self._points[random_rows(len(self._points), 500)]
-        basis: Floats = np.linalg.qr(some.T @ (some @ some[:_SEARCH_WIDTH].T))[0]
-        return basis
+        return orthonormal(some.T @ (some @ some[:_SEARCH_WIDTH].T))
 
     @cached_property
     def _layouts(self) -> Floats:

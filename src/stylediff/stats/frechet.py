@@ -1,5 +1,6 @@
 """The Fréchet distance between the Gaussians fitted to two sets of features."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,8 +12,11 @@ from scipy.linalg import blas, eigvalsh, lapack
 
 from stylediff.base.arrays import Floats, Indices, as_matrix, blocks, require_finite, require_same_width
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.threads import one_blas_thread
 
 _VALUES_PER_BLOCK = 2**24
+# Up to this width, more threads do not find eigenvalues sooner.
+_MOST_ON_ONE_THREAD = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +93,8 @@ def between(first: Gaussian, second: Gaussian) -> float:
     if len(smaller):
         # Squared singular values, as eigenvalues: three times quicker. Those at rounding level are zeros.
         gram = blas.dsyrk(1, blas.dgemm(1, smaller, larger, trans_b=True))
-        squares = eigvalsh(gram, lower=False, overwrite_a=True, check_finite=False, driver="ev")
+        with one_blas_thread() if len(gram) <= _MOST_ON_ONE_THREAD else nullcontext():
+            squares = eigvalsh(gram, lower=False, overwrite_a=True, check_finite=False, driver="ev")
     shared = np.sqrt(squares[squares > np.finfo(float).eps * squares.max(initial=0)]).sum()
     gap = first.mean - second.mean
     return max(

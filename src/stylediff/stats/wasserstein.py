@@ -44,7 +44,7 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
         else:
             exponents[:] = 0
         if xs.shape == ys.shape:
-            gaps = xs - ys
+            gaps: Floats = xs - ys
             cost = _dot(gaps, gaps) / len(first)
         else:
             gaps = xs.take(x_ranks, 1, mode="clip")
@@ -60,9 +60,9 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
     return np.concatenate(array_map(block_costs, parts))
 
 
-def _dot(rows: Floats, others: Floats) -> NDArray[np.float64]:
+def _dot(rows: Floats, others: Floats) -> Floats:
     parts = (np.vecdot(rows[:, part], others[..., part]) for part in blocks(rows.shape[1], _TERMS_PER_SUM))
-    return sum(parts, np.zeros(len(rows)))
+    return np.asarray(sum(parts, np.zeros(len(rows))))
 
 
 def _quantile_grid(n: int, m: int) -> tuple[Indices, Indices, Floats]:
