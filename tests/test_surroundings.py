@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import stylediff
 from stylediff import StyleDiffError, cli
-from stylediff.base import threads
+from stylediff.base import blas, threads
 from stylediff.data import storage
 from stylediff.embedding.cache import cache_info
 from stylediff.encoders import checkpoint, hub
@@ -133,13 +133,20 @@ def test_array_work_keeps_to_the_threads_that_blas_may_use_and_gives_them_back(a
 
     def block(number):
         time.sleep(0.01)
-        return threading.get_ident(), blas_threads(), threads.array_map(abs, [-number, 1])
+        return threading.get_ident(), blas_threads(), blas.array_map(abs, [-number, 1])
 
     with threadpool_limits(allowed):
         before = blas_threads()
-        workers, inside, results = zip(*threads.array_map(block, range(6)), strict=True)
+        workers, inside, results = zip(*blas.array_map(block, range(6)), strict=True)
         with pytest.raises(ZeroDivisionError):
-            threads.array_map(lambda number: 1 / number, [1, 0])
+            blas.array_map(lambda number: 1 / number, [1, 0])
         assert blas_threads() == before
     assert results == tuple([number, 1] for number in range(6)) and all(each <= {1} for each in inside)
     assert len(set(workers)) == min([threads.usable_cores(), *before, 6])
+
+
+@pytest.mark.parametrize("shape", [(900, 700, 300), (300, 700, 900), (0, 5, 3), (4, 0, 3)])
+def test_a_product_in_blocks_is_the_product(shape):
+    left, right = (np.random.default_rng(0).normal(size=size) for size in (shape[:2], shape[1:]))
+    with threadpool_limits(2), blas.one_blas_thread():
+        np.testing.assert_allclose(blas.product(left, right), left @ right, atol=1e-9)

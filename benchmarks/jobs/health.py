@@ -5,7 +5,7 @@ import io
 import shutil
 import sys
 from pathlib import Path
-from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import numpy as np
 from altered import augmented, near_copy
@@ -56,7 +56,7 @@ def cleanvision(a, b):
 
 def imagededup(a, b):
     # Its hashes need no network, and its networks need torchvision.
-    sys.modules["imagededup.methods.cnn"] = SimpleNamespace(CNN=None)
+    sys.modules["imagededup.methods.cnn"] = sys.modules["imagededup.utils.models"] = MagicMock()
     from imagededup.methods import PHash
 
     hasher = PHash(verbose=False)

@@ -2,24 +2,18 @@
 
 import math
 import os
-import sys
-import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _QUOTA_IN_VERSION_1 = "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"
-# Each holds a block's temporary arrays, and all share the interpreter lock.
-_MOST_ARRAY_THREADS = 8
-_holding_blas = threading.Lock()
 
 
 def usable_cores() -> int:
@@ -57,40 +51,3 @@ def threaded_map(
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def array_map(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-    """`map` over blocks of an array, on as many threads as BLAS may use, while BLAS itself keeps to one.
-
-    That also spreads the steps between the matrix products, and no thread spins while it waits for a busy core.
-    """
-    if len(tasks) < 2:
-        return list(map(function, tasks))
-    with one_blas_thread() as allowed:
-        threads = min(allowed, _MOST_ARRAY_THREADS, usable_cores())
-        return list(threaded_map(function, tasks, threads) if threads > 1 else map(function, tasks))
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[int]:
-    """Yields how many threads BLAS had. A small factorisation needs this: on a busy machine, each of its hundreds of
-    steps would wait for a second core.
-    """
-    if not _holding_blas.acquire(blocking=False):
-        yield 1
-        return
-    try:
-        blas = _blas(len(sys.modules))
-        allowed = min((each.num_threads for each in blas.lib_controllers), default=_MOST_ARRAY_THREADS)
-        with blas.limit(limits=1):
-            yield allowed
-    finally:
-        _holding_blas.release()
-
-
-@lru_cache(maxsize=1)
-def _blas(modules_loaded: int) -> Any:
-    """Looked for again after any import, since NumPy and SciPy each bring their own."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, blocks
+from stylediff.base.blas import product
 from stylediff.stats.components import principal_components
 from stylediff.stats.wasserstein import wasserstein
 
@@ -26,7 +27,7 @@ class Axes:
     def scores(self, vectors: Floats, which: slice | Indices = slice(None)) -> Floats:
         if self.directions is None:
             return vectors[:, which]
-        return vectors @ self.directions[which].T.astype(vectors.dtype)
+        return product(vectors, self.directions[which].T.astype(vectors.dtype))
 
     def directions_of(self, which: Indices) -> Floats:
         if self.directions is None:

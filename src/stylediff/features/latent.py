@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from stylediff.base.arrays import Floats, standardized, unit_rows
+from stylediff.base.blas import product
 from stylediff.embedding.sample import Sample
 from stylediff.search.design import Design
 from stylediff.search.patterns import SMALLEST_MODE
@@ -33,12 +34,12 @@ class LatentSpace:
         """
         if len(self.units) <= _FEEDBACK_UNITS or not len(directions):
             return None
-        scores = standardized(self._images @ self._whiten(directions).T)
+        scores = standardized(product(self._images, self._whiten(directions).T))
         by_unit, units = self._design.by_unit(scores), self._design.units
         weights = (by_unit - np.partition(by_unit.T, -_FEEDBACK_UNITS - 1)[:, -_FEEDBACK_UNITS - 1]).clip(0)
         images, centres = unit_rows(self._levelled), unit_rows(self.units)
         own = np.einsum("ij,ij->i", images, centres[units])[:, None] * weights[units]
-        return standardized(scores + 2 * standardized(images @ (centres.T @ weights) - own))
+        return standardized(scores + 2 * standardized(product(images, product(centres.T, weights)) - own))
 
     def separator(self, targets: Floats) -> tuple[Floats, Floats]:
         """The direction that best predicts `targets`, one per unit; and scores that leave out each image's own unit."""

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, unit_rows
+from stylediff.base.blas import one_blas_thread, product
 from stylediff.base.store import cached_array
-from stylediff.base.threads import one_blas_thread
 from stylediff.encoders.checkpoint import PUBLISHED_DIGEST
 from stylediff.encoders.protocol import Calibration, TextEncoder
 from stylediff.features.axes import Axes
@@ -35,20 +35,22 @@ class Vocabulary:
     calibration: Calibration
 
     @classmethod
+    @one_blas_thread()
     def of(
         cls, phrases: Sequence[str], topics: Sequence[str], vectors: Floats, calibration: Calibration
     ) -> "Vocabulary":
         average = vectors.mean(axis=0)
-        scatter = (vectors - average).T @ (vectors - average)
+        scatter = product((vectors - average).T, vectors - average)
         ridge = 2 * scatter.diagonal().mean() * np.eye(len(scatter), dtype=np.float32)
-        with one_blas_thread():
-            empty = cls(Axes([]), [], vectors[:0], average, np.linalg.inv(scatter + ridge), calibration)
+        empty = cls(Axes([]), [], vectors[:0], average, np.linalg.inv(scatter + ridge), calibration)
         return empty.over(phrases, topics, vectors)
 
     def over(self, phrases: Sequence[str], topics: Sequence[str], vectors: Floats) -> "Vocabulary":
         """Other phrases, treated as this vocabulary's own are."""
         meanings = unit_rows(vectors - self.average)
-        return replace(self, axes=Axes(phrases, unit_rows(meanings @ self.sharpener)), topics=topics, meanings=meanings)
+        return replace(
+            self, axes=Axes(phrases, unit_rows(product(meanings, self.sharpener))), topics=topics, meanings=meanings
+        )
 
     def trust(self, matches: Floats) -> Floats:
         """A phrase counts for less the worse it matches its images."""

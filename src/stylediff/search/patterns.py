@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Mask, blocks, standardized, transposed
-from stylediff.base.threads import array_map
+from stylediff.base.blas import array_map
 from stylediff.search.design import ALL_STRATA, Design
 
 Shape = Literal["shift", "spread", "rare", "top"]

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from stylediff.base.arrays import Floats, blocks
-from stylediff.base.threads import array_map
+from stylediff.base.blas import array_map
 from stylediff.search.design import Design
 from stylediff.search.patterns import PATTERN, Columns, Patterns, features, patterns_of
 from stylediff.stats.significance import Null, Relabellings, total_evidence, z_needed

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, unit_rows
-from stylediff.base.threads import array_map
+from stylediff.base.blas import array_map
 
 _RINGS, _ANGLES, _HARMONICS = 6, 48, 10
 _PAIRS_PER_BLOCK = 96

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylediff.base.arrays import Floats, blocks
-from stylediff.base.threads import one_blas_thread
+from stylediff.base.blas import one_blas_thread, product
 
 
 def principal_components(sets: list[Floats], keep: float) -> Floats:
@@ -23,20 +23,13 @@ def principal_components(sets: list[Floats], keep: float) -> Floats:
 
 
 @one_blas_thread()
-def orthonormal(columns: Floats) -> Floats:
-    """A basis of their span."""
-    basis: Floats = np.linalg.qr(columns)[0]
-    return basis
-
-
 def leading_components(centred: Floats, count: int) -> tuple[Floats, Floats]:
     """About the first `count` directions, as rows, and their variances: far cheaper than all of them exactly."""
     basis = np.random.default_rng(0).standard_normal((centred.shape[1], count + 8)).astype(centred.dtype)
     for _ in range(3):
-        basis = orthonormal(centred.T @ (centred @ basis))
-    projected = centred @ basis
-    with one_blas_thread():
-        variances, rotation = np.linalg.eigh(projected.T @ projected / len(centred))
+        basis = np.linalg.qr(product(centred.T, product(centred, basis)))[0]
+    projected = product(centred, basis)
+    variances, rotation = np.linalg.eigh(projected.T @ projected / len(centred))
     return (basis @ rotation).T[::-1][:count], variances[::-1][:count].clip(0)
 
 
@@ -49,5 +42,5 @@ class Whitener:
         self._removed = 1 - np.sqrt(floor / (variances + floor))
 
     def __call__(self, vectors: Floats) -> Floats:
-        whitened: Floats = vectors - (vectors @ self.directions.T * self._removed) @ self.directions
+        whitened: Floats = vectors - product(product(vectors, self.directions.T) * self._removed, self.directions)
         return whitened

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks, passing_blocks, random_rows
+from stylediff.base.blas import one_blas_thread, product
 from stylediff.stats.alignment import Sketches, best_turns
-from stylediff.stats.components import orthonormal
 from stylediff.stats.neighbours import closest, nearest, squared_lengths
 
 # This far down an image's list of neighbours, a burst of its own has usually ended. Small sets look less far.
@@ -94,6 +94,7 @@ class Matcher:
             far = best_turns(sketches.ring_spectra(some), sketches.ring_spectra(neighbours[:, -1]))[0]
             self._usual_rings = float(np.median(1 - far)) + 1e-9
 
+    @one_blas_thread()
     def within(self, images: Images) -> Duplicates:
         """Each image with its few nearest, which is enough to chain a burst together."""
         described = self._described(images)
@@ -102,6 +103,7 @@ class Matcher:
         related, frozen = self._judge(described, described, pairs, copies_only=False)
         return Duplicates(pairs[:, related], frozen[related])
 
+    @one_blas_thread()
     def across(self, queries: Images, points: Images) -> Indices:
         """[2, n]: the queries that are copies, each with one of its originals among the points."""
         asked, offered = self._described(queries), self._described(points)
@@ -116,7 +118,8 @@ class Matcher:
     def _projection(self) -> Floats:
         """Onto the span of some points, which leans toward the leading components."""
         some = self._points[random_rows(len(self._points), 500)]
-        return orthonormal(some.T @ (some @ some[:_SEARCH_WIDTH].T))
+        basis: Floats = np.linalg.qr(some.T @ (some @ some[:_SEARCH_WIDTH].T))[0]
+        return basis
 
     @cached_property
     def _layouts(self) -> Floats:
@@ -125,7 +128,7 @@ class Matcher:
 
     def _described(self, images: Images) -> _Described:
         parts = (self._centred(block) for _, block in passing_blocks(images.vectors))
-        short = np.vstack([part if self._count <= _UNPROJECTED else part @ self._projection for part in parts])
+        short = np.vstack([part if self._count <= _UNPROJECTED else product(part, self._projection) for part in parts])
         return _Described(images, short, images.sketches.ring_spectra() if images.sketches else None)
 
     def _judge(self, first: _Described, second: _Described, pairs: Indices, copies_only: bool) -> tuple[Mask, Mask]:

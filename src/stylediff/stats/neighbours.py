@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, blocks, random_rows
-from stylediff.base.threads import array_map
+from stylediff.base.blas import array_map, product
 
 _DISTANCES_PER_BLOCK = 2**22
 # Past this many pairs, `closest` goes through an inverted file, and each point is listed in this many cells.
@@ -22,7 +22,7 @@ def distance_blocks(queries: Floats, points: Floats) -> Iterator[tuple[slice, Fl
     """Yield rows of `queries` and their squared distances to every point. Far from the origin, centre both first."""
     lengths = squared_lengths(points)
     for rows in blocks(len(queries), max(256, _DISTANCES_PER_BLOCK // len(points))):
-        distances = queries[rows] @ points.T
+        distances = product(queries[rows], points.T)
         distances *= -2
         distances += lengths
         distances += squared_lengths(queries[rows])[:, None]

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from stylediff.base.arrays import Floats, Indices, Mask, blocks
-from stylediff.base.threads import array_map
+from stylediff.base.blas import array_map, product
 
 # Together they keep false alarms to 5%.
 LEVEL, HEALTH_LEVEL = 0.04, 0.01
@@ -55,7 +55,7 @@ class Relabellings:
         centred = features[among] - features[among].mean(axis=0)
         powers = centred * centred
         variance = self._variances[among] @ powers + np.finfo(np.float32).tiny
-        sums = np.abs(self._labels[among].T @ centred)
+        sums = np.abs(product(self._labels[among].T, centred))
         # Bernstein's term: with unequal sides, a skewed feature has a heavier tail than the normal.
         powers *= centred
         skew = np.abs(self._skews[among] @ powers) / variance / 3
@@ -63,7 +63,7 @@ class Relabellings:
 
     def direction_evidence(self, centred: Floats) -> Floats:
         """That the means differ in any direction at all."""
-        lengths = np.square(self._labels.T @ centred).sum(axis=1, keepdims=True)
+        lengths = np.square(product(self._labels.T, centred)).sum(axis=1, keepdims=True)
         # The cube root makes a sum of squares nearly normal.
         roots = np.cbrt(lengths)
         return _z_evidence(np.square((roots - roots[1:].mean()).clip(0) / (roots[1:].std() + 1e-9)))

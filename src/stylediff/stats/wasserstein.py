@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from stylediff.base.arrays import Floats, Indices, as_matrix, blocks, require_finite, require_same_width, transposed
-from stylediff.base.threads import array_map
+from stylediff.base.blas import array_map
 
 # Sized so that transposing, and then each pass over the sorted values, stays in the processor's cache.
 _COLUMNS_PER_BLOCK = 64
