@@ -44,8 +44,8 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
         else:
             exponents[:] = 0
         if xs.shape == ys.shape:
-            gaps: Floats = xs - ys
-            cost = _dot(gaps, gaps) / len(first)
+            gaps = xs - ys
+            cost: Floats = _dot(gaps, gaps) / len(first)
         else:
             gaps = xs.take(x_ranks, 1, mode="clip")
             gaps -= ys.take(y_ranks, 1, mode="clip")
