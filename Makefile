@@ -15,7 +15,7 @@ test: .venv/.dev browser
 	$(DENO) fmt --check --line-width 120 $(SCRIPTS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 # The core alone, at the lowest versions that pyproject.toml allows.
 lowest: .venv/.dev

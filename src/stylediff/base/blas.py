@@ -9,10 +9,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from stylediff.base.arrays import Floats, blocks
 from stylediff.base.threads import Result, Task, threaded_map, usable_cores
@@ -69,4 +69,4 @@ def _threads() -> int:
 @lru_cache(maxsize=1)
 def _libraries(modules_loaded: int) -> Any:
     """Looked for again after any import, since NumPy and SciPy each bring their own."""
-    return import_module("threadpoolctl").ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas")

@@ -1,6 +1,5 @@
 """The Fréchet distance between the Gaussians fitted to two sets of features."""
 
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,12 +10,9 @@ from numpy.typing import ArrayLike
 from scipy.linalg import blas, eigvalsh, lapack
 
 from stylediff.base.arrays import Floats, Indices, as_matrix, blocks, require_finite, require_same_width
-from stylediff.base.blas import one_blas_thread
 from stylediff.base.errors import StyleDiffError
 
 _VALUES_PER_BLOCK = 2**24
-# Up to this width, more threads hardly speed a factorisation up, and on a busy machine they slow it down.
-_MOST_ON_ONE_THREAD = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +25,10 @@ class Gaussian:
     @classmethod
     def of_covariance(cls, mean: Floats, covariance: Floats) -> "Gaussian":
         """Reads the upper triangle only."""
-        with _threads_for(covariance):
-            upper, singular = lapack.dpotrf(covariance)
-            if singular:  # With pivoting, Cholesky's method stops at the rank.
-                upper, pivots, rank, _ = lapack.dpstrf(covariance)
-                upper = np.triu(upper[:rank]).take(pivots.argsort(), axis=1)
+        upper, singular = lapack.dpotrf(covariance)
+        if singular:  # With pivoting, Cholesky's method stops at the rank.
+            upper, pivots, rank, _ = lapack.dpstrf(covariance)
+            upper = np.triu(upper[:rank]).take(pivots.argsort(), axis=1)
         return cls(mean, upper)
 
     @classmethod
@@ -87,10 +82,6 @@ class Moments:
         return weighted
 
 
-def _threads_for(square: Floats) -> AbstractContextManager[None]:
-    return one_blas_thread() if len(square) <= _MOST_ON_ONE_THREAD else nullcontext()
-
-
 def between(first: Gaussian, second: Gaussian) -> float:
     """|m1 - m2|^2 + tr S1 + tr S2 - 2 tr sqrt(S1 S2). The last trace sums the singular values of F1 F2^T."""
     smaller, larger = sorted([first.factor, second.factor], key=len)
@@ -98,8 +89,7 @@ def between(first: Gaussian, second: Gaussian) -> float:
     if len(smaller):
         # Squared singular values, as eigenvalues: three times quicker. Those at rounding level are zeros.
         gram = blas.dsyrk(1, blas.dgemm(1, smaller, larger, trans_b=True))
-        with _threads_for(gram):
-            squares = eigvalsh(gram, lower=False, overwrite_a=True, check_finite=False, driver="ev")
+        squares = eigvalsh(gram, lower=False, overwrite_a=True, check_finite=False, driver="ev")
     shared = np.sqrt(squares[squares > np.finfo(float).eps * squares.max(initial=0)]).sum()
     gap = first.mean - second.mean
     return max(
