@@ -21,6 +21,7 @@ from stylediff.encoders.windows import pack_windows, sliding_windows
 from stylediff.features.space import Space
 from stylediff.features.vocabulary import _shipped_vocabulary
 from stylediff.report import sentences
+from stylediff.report.data import finding_data
 from stylediff.scenes import render, sample_scenes
 from stylediff.tasks.compare import viewer
 from stylediff.tasks.compare.compare import CompareOptions, compare_sets
@@ -77,6 +78,8 @@ def test_a_thing_in_one_window_is_named_counted_and_outlined():
         left, top, right, bottom = BOXES[example.row % len(BOXES)] * (FRAME * 2)
         assert example.outlined and example.box == pytest.approx((left, top, right - left, bottom - top), abs=1.5)
     assert not any(example.box for example in finding.examples.low)
+    boxes = finding_data(finding)["boxes"]
+    assert boxes["high"] == [list(example.box) for example in finding.examples.high] and set(boxes["low"]) == {None}
 
 
 def test_a_thing_that_keeps_to_a_corner_is_said_to():

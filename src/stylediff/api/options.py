@@ -49,7 +49,12 @@ SOURCES = (
 )
 
 SpaceName = Annotated[str | None, Option("S", "'words' (the default), 'stylegan:MODEL' or 'hf:ID_OR_FOLDER'.")]
-DetailName = Annotated[str | None, Option("D", "'fast' (160 px, the default) or 'full' (224 px, half as quick).")]
+DetailName = Annotated[
+    str | None,
+    Option(
+        "D", "'full' embeds at 224 px, not 160, and is half as quick. 'fast' leaves out the search for small things."
+    ),
+]
 SiglipWeights = Annotated[PathLike | None, Option("DIR", "A folder with a SigLIP model, or SigLIP 2's Hub id.")]
 Pca = Annotated[bool, switch("Use the principal components as axes.")]
 Normalize = Annotated[bool, switch("Do not divide an axis's distance by its variance.")]

@@ -43,12 +43,13 @@ _RECALLED_AT_ONCE, _LONG_QUEUE, _FIRST_LOOKS = 2500, 2000, 3
 
 @dataclass(frozen=True)
 class EmbedOptions:
-    """How many images of each set to embed, for how long, and where."""
+    """How many images of each set to embed, for how long, and where. The progress bar names the `activity`."""
 
     sample: int | None = None
     time_limit: float | None = None
     threads: int | None = None
     scheduler: str | None = None
+    activity: str = "Embedding"
 
     def __post_init__(self) -> None:
         given = {option("sample"): self.sample, option("threads"): self.threads}
@@ -139,7 +140,7 @@ class _Run:
             ]
 
         executor, deadline = self._executor, self._deadline
-        label = f"Embedding {self.sides[0].table.name}" if len(self.sides) == 1 else "Embedding"
+        label = self.options.activity + (f" {self.sides[0].table.name}" if len(self.sides) == 1 else "")
         work, tasks = partial(embed_batch, executor=executor, cache=self.cache), blocks(count, executor.batch_size)
         with PartReader() as parts, closing(threaded_map(work, map(gather, tasks), executor.threads)) as batches:
             outcomes = chain.from_iterable(batches)

@@ -26,7 +26,7 @@ def windows_of(
     sets: Sequence[Embedding], rows: Sequence[Indices], encoder: WindowEncoder, threads: int | None
 ) -> list[Windows]:
     tables = [images.table.take(chosen).renumbered() for images, chosen in zip(sets, rows, strict=True)]
-    embedded = embed_tables(tables, encoder, EmbedOptions(threads=threads))
+    embedded = embed_tables(tables, encoder, EmbedOptions(threads=threads, activity="Examining"))
     return [Windows(each.indices, each.vectors.view(encoder.record)[:, 0]) for each in embedded]
 
 

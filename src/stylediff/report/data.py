@@ -97,6 +97,7 @@ def set_data(side: CountedSet) -> dict[str, Any]:
 
 def finding_data(finding: Finding) -> dict[str, Any]:
     plain = {item.name: getattr(finding, item.name) for item in fields(finding) if item.repr}
+    rows = vars(finding.examples).items()
     return {
         **{name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()},
         "slice": finding.slice and {name: value for name, value in asdict(finding.slice).items() if name != "measure"},
@@ -105,5 +106,6 @@ def finding_data(finding: Finding) -> dict[str, Any]:
         "threshold": finding.profile.above if finding.share_a else None,
         "measured": list(map(asdict, finding.measured)),
         "sentence": sentences.claim(finding),
-        "examples": {row: [example.path for example in examples] for row, examples in vars(finding.examples).items()},
+        "examples": {row: [example.path for example in examples] for row, examples in rows},
+        "boxes": {row: [example.box and list(example.box) for example in examples] for row, examples in rows},
     }
