@@ -21,8 +21,8 @@ RATE = 10
 
 def write_clip(path, frames, codec="libx264", rotation=0, rate=RATE, **options):
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, rate, {"g": "12", "preset": "veryfast", "qmin": "1", "qmax": "8"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream = container.add_stream(codec, rate, {"g": "12", "qmin": "1", "qmax": "8"})
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         if rotation:
             stream.set_display_rotation(rotation)
         for pixels in frames:
@@ -64,6 +64,13 @@ def test_the_rate_the_span_and_the_columns(clip, tmp_path):
     assert len(read_table(shutil.make_archive(tmp_path.parent / "clips", "zip", tmp_path))) == 12
     with pytest.raises(StyleDiffError, match="fps must be above 0"):
         read_table(clip, fps=0)
+
+
+def test_a_clip_whose_tags_are_not_utf8_is_read(tmp_path):
+    clip = write_clip(tmp_path / "clip.mkv", numbered(10))
+    clip.write_bytes(clip.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    assert b"caf\xe9" in clip.read_bytes()
+    assert list(map(number_of, read_table(clip).items)) == [0, 5]
 
 
 @pytest.mark.parametrize("quarters", [1, 2, 3])

@@ -66,12 +66,12 @@ class Clip:
 
         self._file.seek(0)
         options = {"format_whitelist": _CONTAINERS}
-        self._container = av.open(self._file, "r", container_options=options, metadata_errors="ignore")
-        if (stream := self._container.streams.best("video")) is None or not stream.codec_context:
+        self._container = av.open(self._file, "r", container_options=options)
+        if (stream := self._container.streams.best("video")) is None or not (codec := stream.codec_context):
             raise UnreadableImage("holds no video that can be decoded")
-        if stream.width:
-            require_size(stream.width, stream.height)
-        stream.thread_type = "AUTO"
+        if codec.width:
+            require_size(codec.width, codec.height)
+        codec.thread_type = "AUTO"
         self._stream = stream
         self._restart()
 
