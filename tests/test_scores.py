@@ -57,20 +57,21 @@ def test_constant_and_identical_sets_give_finite_scores():
 
 
 def test_tiles_give_what_all_pairs_give(monkeypatch):
-    whole = kid.kernel_distance(A, B)
+    whole = stylediff.metrics(A, B).kid
     monkeypatch.setattr(prdc, "_ROWS_PER_TILE", 37)
     monkeypatch.setattr(kid, "_ROWS_PER_TILE", 37)
     across, (real, made) = cdist(A, B), (np.sort(cdist(side, side))[:, 4] for side in (A, B))
     inside, result = across < real[:, None], prdc.overlap(A + 1e4, B + 1e4, 4)
     assert (result.precision, result.coverage) == (inside.any(0).mean(), inside.any(1).mean())
     assert (result.recall, result.density) == near(((across < made).any(1).mean(), inside.sum() / 4 / len(B)))
-    assert kid.kernel_distance(A, B) == pytest.approx(whole)
+    assert vars(stylediff.metrics(A, B).kid) == pytest.approx(vars(whole))
 
 
 def test_kid_has_no_bias_and_an_honest_error(monkeypatch):
     monkeypatch.setattr(kid, "_ROWS_PER_PART", 60)
     rng = np.random.default_rng(0)
-    values, errors = np.transpose([kid.kernel_distance(*rng.normal(size=(2, 100, 8))) for _ in range(200)])
+    results = [kid.kernel_distance(*rng.normal(size=(2, 100, 8))) for _ in range(200)]
+    values, errors = np.transpose([(value, influence.error) for value, influence in results])
     assert abs(values.mean()) < 3 * values.std() / 200**0.5
     assert 0.8 < errors.mean() / values.std() < 2
 
@@ -150,12 +151,13 @@ def test_small_sets_and_unlike_files_are_pointed_out(few, tmp_path):
 
 
 @pytest.mark.real_model
-def test_the_command_names_what_is_dropped(run, day, night, tmp_path):
+def test_the_command_names_what_is_dropped(run, day, more_day, night, tmp_path):
     done = run("metrics", night, day, "--features", "siglip")
     report = json.loads((tmp_path / "stylediff-report/metrics.json").read_text())
     first = report["findings"][0]
+    without_night = stylediff.metrics(more_day, day, features="siglip").frechet_distance
     assert (first["name"], first["effect"], report["fid"]) == ("night", "drops", None)
-    assert 0.3 < first["share_of_distance"] <= sum(finding["share_of_distance"] for finding in report["findings"]) <= 1
+    assert first["share_of_distance"] == pytest.approx(1 - without_night / report["frechet_distance"], abs=0.1)
     assert np.mean([path.endswith("night.png") for path in report["least_covered"]]) > 0.8
     assert "drops night" in done.stdout
     plain = json.loads(run("metrics", night, day, "--features", "siglip", "--json").stdout)

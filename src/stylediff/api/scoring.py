@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, overload
 
 from stylediff.api.options import (
     SOURCES,
@@ -32,23 +32,28 @@ from stylediff.base.files import PathLike
 from stylediff.base.options import option
 
 if TYPE_CHECKING:
+    from stylediff.api.ranked import Ranking
     from stylediff.api.results import Metrics, Sweep
     from stylediff.embedding.load import Source
     from stylediff.tasks.score.inputs import Scored
     from stylediff.tasks.score.statistics import Statistics
 
 
-def metrics(
+@overload
+def metrics(real: "Scored", generated: "Scored", **options: Any) -> "Metrics": ...
+@overload
+def metrics(real: "Scored", generated: "Scored", second: "Scored", /, *more: "Scored", **options: Any) -> "Ranking": ...
+def metrics(  # type: ignore[misc]
     real: Annotated["Scored", Argument("REAL", f"The real set: {SOURCES} Or a statistics .npz.")],
     generated: Annotated["Scored", Argument("GENERATED", "The generated set.")],
-    *,
+    *more: Annotated["Scored", Argument("[MORE]...", "More generated sets, such as other checkpoints, to rank.")],
     features: FeatureName = None,
     weights: Weights = None,
     layer: LayerWidth = None,
     resize: ResizeName = None,
     k: Neighbours = 5,
-    only: Annotated[str | Sequence[str] | None, Option("LIST", "Some of: fid,noise,kid,is,prdc.")] = None,
-    explain: Annotated[bool | None, switch("Name the differences. Default: when a report is written.")] = None,
+    only: Annotated[str | Sequence[str] | None, Option("LIST", "Some of: fid,noise,kid,is,prdc,copies.")] = None,
+    explain: Annotated[bool | None, switch("Name and size the causes. Default: when a report is written.")] = None,
     sample: SampleSize = None,
     fps: FrameRate = None,
     out: PathLike | None = None,
@@ -56,36 +61,39 @@ def metrics(
     threads: Threads = None,
     time_limit: TimeLimit = None,
     scheduler: Scheduler = None,
-) -> "Metrics":
+) -> "Metrics | Ranking":
     """Score generated images against real ones: FID, KID, Inception Score, precision, recall, density and coverage.
 
     The sets are as for `compare`, and may also be statistics files or an `Accumulator`. The options are those of
     `stylediff metrics`. `explain` names the differences too; by default that is done when `out` is given.
+    With several generated sets, the result is a `Ranking`.
     """
+    from stylediff.api.ranked import Ranking
     from stylediff.api.results import Metrics
-    from stylediff.embedding.embedded import Embedding
     from stylediff.embedding.run import EmbedOptions
-    from stylediff.features.words import available_words
     from stylediff.report import saving
-    from stylediff.tasks.score.explain import explain as explained
+    from stylediff.tasks.score.explain import Explainer
     from stylediff.tasks.score.features import feature_request
     from stylediff.tasks.score.inputs import load_inputs, open_scored
+    from stylediff.tasks.score.ranking import at_one_size, rank, with_ranking_score
     from stylediff.tasks.score.score import chosen_scores, score
 
     wanted, options = chosen_scores(only, k), EmbedOptions(sample, time_limit, threads, scheduler)
-    opened = [open_scored(real, "the real set", fps), open_scored(generated, "the generated set", fps)]
+    labels = [f"generated set {number + 1}" for number in range(len(more) + 1)] if more else ["the generated set"]
+    sources = zip([real, generated, *more], ["the real set", *labels], strict=True)
+    opened = [open_scored(source, label, fps) for source, label in sources]
     saving.require_ours(out, Metrics.files)
     request = feature_request(features, weights, layer, resize)
     if request.family == "siglip":
         model = weights or model
         request = feature_request(features, model, layer, resize)
     inputs = load_inputs(opened, request, options)
-    scores = score(inputs, wanted, k)
-    pictured = [side for side in inputs.sets if isinstance(side, Embedding) and side.table.items]
-    explaining = (out is not None if explain is None else explain) and len(pictured) == 2
-    if explaining and (words := available_words(model, "The difference is not named.")):
-        scores = explained(scores, pictured[0], pictured[1], words, options)
-    return Metrics(**vars(scores)).saved_in(out)
+    made, notes = at_one_size(inputs.sets[1:]) if more else (inputs.sets[1:], [])
+    inputs = replace(inputs, sets=[inputs.sets[0], *made])
+    explainer = Explainer(inputs, request, model, options, enabled=out is not None if explain is None else explain)
+    scores = score(inputs, with_ranking_score(wanted, inputs.sets) if more else wanted, k)
+    results = [Metrics(**vars(each)) for each in map(explainer.explain, scores, made)]
+    return Ranking(**vars(rank(results, notes))).saved_in(out) if more else results[0].saved_in(out)
 
 
 def statistics(
@@ -157,6 +165,7 @@ def sweep(
     from stylediff.report import saving
     from stylediff.tasks.score.features import feature_encoder, feature_request
     from stylediff.tasks.score.inputs import load_inputs, open_scored
+    from stylediff.tasks.score.results import Scores
     from stylediff.tasks.score.score import chosen_scores, score
     from stylediff.tasks.score.statistics import Statistics
 
@@ -186,10 +195,10 @@ def sweep(
         inputs.encoder or feature_encoder(request, inputs.sets[0].encoder),
         n or min(len(inputs.sets[0]), 2_000),
     )
-    levels, scores = tuple(sorted(set(map(float, psi)))), []
+    levels, scores = tuple(sorted(set(map(float, psi)))), list[Scores]()
     for level in levels:
         samples = read_table(Samples(generator, count, seed, level), f"psi {level:g}")
         made = embed_tables([samples], encoder, EmbedOptions(threads=threads))
         require_agreeing_probes(*((side.name, side.probe) for side in [*inputs.sets, *made]))
-        scores.append(score(replace(inputs, sets=[*inputs.sets, *made]), wanted, k))
+        scores.extend(score(replace(inputs, sets=[*inputs.sets, *made]), wanted, k))
     return Sweep(str(model), levels, tuple(scores)).saved_in(out)

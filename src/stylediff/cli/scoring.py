@@ -16,14 +16,20 @@ def metrics(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Score generated images against real ones: FID and its family, and why."""
+    """Score generated images against real ones: FID and its family, and why. Ranks several generated sets."""
+    from stylediff.api.ranked import Ranking
+    from stylediff.api.results import Metrics
     from stylediff.report import data, score_terminal, terminal
 
     out = out or (None if json or keywords["only"] else DEFAULT_REPORT)
-    result = stylediff.metrics(**keywords, out=out)
-    terminal.warn_skipped(result.real, result.generated)
+    sets = keywords.pop("real"), keywords.pop("generated"), *keywords.pop("more")
+    result: Metrics | Ranking = stylediff.metrics(*sets, **keywords, out=out)
+    scores = result.scores if isinstance(result, Ranking) else [result]
+    terminal.warn_skipped(scores[0].real, *(each.generated for each in scores))
     if json:
         print(data.as_json(result.to_dict()))
+    elif isinstance(result, Ranking):
+        score_terminal.print_ranking(result)
     else:
         score_terminal.print_scores(result)
     if out:

@@ -3,23 +3,30 @@
 from dataclasses import asdict
 from typing import Any
 
-from stylediff.report import score_sentences
+from stylediff.report import ranking_sentences, score_sentences
 from stylediff.report.data import HEADER, finding_data, set_data
-from stylediff.tasks.score.results import Scores, TruncationScores
+from stylediff.tasks.score.results import Copying, RankedScores, Scores, TruncationScores
 
 
 def scores_data(scores: Scores) -> dict[str, Any]:
+    summary = score_sentences.headline(scores)
+    return {**HEADER, "summary": summary, **_values(scores), **_setting(scores), **_account(scores)}
+
+
+def ranking_data(ranking: RankedScores) -> dict[str, Any]:
+    ranked = (
+        {"rank": rank, "index": index, "generated": set_data(scores.generated), **_values(scores), **_account(scores)}
+        for rank, index in enumerate(ranking.order, 1)
+        for scores in [ranking.scores[index]]
+    )
     return {
         **HEADER,
-        "summary": score_sentences.headline(scores),
-        **_values(scores),
-        **_setting(scores),
-        "notes": list(scores.notes),
-        "findings": [
-            {**finding_data(cause.finding), "effect": cause.effect, "share_of_distance": cause.share}
-            for cause in scores.causes
-        ],
-        "least_covered": [example.path for example in scores.least_covered],
+        "summary": ranking_sentences.headline(ranking),
+        "ranked_by": "kid" if ranking.by == "kid" else "frechet_distance",
+        "ranking": list(ranked),
+        "differences": [{**asdict(gap), "significant": gap.significant} for gap in ranking.differences],
+        **{name: value for name, value in _setting(ranking.best).items() if name != "generated"},
+        "notes": ranking_sentences.notes(ranking),
     }
 
 
@@ -35,7 +42,7 @@ def sweep_data(sweep: TruncationScores) -> dict[str, Any]:
 
 
 def _values(scores: Scores) -> dict[str, Any]:
-    plain = ("fid", "frechet_distance", "precision", "recall", "density", "coverage")
+    plain = ("fid", "frechet_distance", "frechet_error", "precision", "recall", "density", "coverage")
     kid, score = scores.kid, scores.inception_score
     return {
         **{name: getattr(scores, name) for name in plain},
@@ -45,6 +52,28 @@ def _values(scores: Scores) -> dict[str, Any]:
         "inception_score": score and score.value,
         "inception_score_deviation": score and score.error,
     }
+
+
+def _account(scores: Scores) -> dict[str, Any]:
+    return {
+        "copies": scores.copies and _copies(scores.copies),
+        "notes": list(scores.notes),
+        "findings": [
+            {
+                **finding_data(cause.finding),
+                "effect": cause.effect,
+                "share_of_distance": cause.share,
+                "removal": cause.removal,
+            }
+            for cause in scores.causes
+        ],
+        "least_covered": [example.path for example in scores.least_covered],
+    }
+
+
+def _copies(copies: Copying) -> dict[str, Any]:
+    pairs = [{"generated": each.generated.path, "real": each.real.path, "ratio": each.ratio} for each in copies.pairs]
+    return vars(copies) | {"pairs": pairs}
 
 
 def _setting(scores: Scores) -> dict[str, Any]:

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
-from stylediff.report.sentences import quoted
+from stylediff.report.words import percent, quoted
 from stylediff.tasks.score.results import Cause, Scores, TruncationScores
+
+# An extrapolation whose interval is wider than this part of the distance tells a reader nothing.
+_WIDEST_INTERVAL = 0.5
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,7 @@ class Row:
     name: str
     value: str
     meaning: str
+    extrapolated: bool = False
 
 
 def number(value: float) -> str:
@@ -20,12 +24,11 @@ def number(value: float) -> str:
 def rows(scores: Scores) -> list[Row]:
     name, noise, kid, score = scores.features.distance, scores.noise, scores.kid, scores.inception_score
     table = []
-    if scores.frechet_distance is not None:
-        floor = f"two samples of one distribution would give {number(noise.floor)}" if noise else "lower is closer"
-        table.append(Row(name, number(scores.frechet_distance), floor))
-    if noise:
-        interval = f"95% interval {number(noise.low)} to {number(noise.high)}"
-        table.append(Row(f"{name} at infinite samples", number(noise.limit), interval))
+    if (distance := scores.frechet_distance) is not None:
+        table.append(Row(name, number(distance), _about_distance(scores, distance)))
+        if noise and noise.high - noise.low < _WIDEST_INTERVAL * distance:
+            interval = f"95% interval {number(noise.low)} to {number(noise.high)}"
+            table.append(Row(f"{name} at infinite samples", number(noise.limit), interval, extrapolated=True))
     if kid:
         table.append(Row("KID", number(kid.value), f"standard error {kid.error:.2g}; 0 for one distribution"))
     if score:
@@ -38,20 +41,65 @@ def rows(scores: Scores) -> list[Row]:
         "Density": (scores.density, "about 1 if generated images fall where real ones are dense"),
         "Coverage": (scores.coverage, "the share of real images with a generated one close by"),
     }
-    return table + [
-        Row(label, f"{value:.3f}", meaning) for label, (value, meaning) in shares.items() if value is not None
-    ]
+    table += [Row(label, f"{value:.3f}", meaning) for label, (value, meaning) in shares.items() if value is not None]
+    if copies := scores.copies:
+        usual = f"near-copies of real images; held-out real ones give {percent(copies.held_out_share)}"
+        table.append(Row("Copies", percent(copies.share), usual))
+    return table
+
+
+def _about_distance(scores: Scores, distance: float) -> str:
+    if scores.frechet_error is None:
+        return "lower is closer"
+    margin = 1.96 * scores.frechet_error
+    interval = f"95% interval {number(max(0, distance - margin))} to {number(distance + margin)} at these sizes"
+    return interval + (f"; sampling alone gives {number(scores.noise.floor)}" if scores.noise else "")
+
+
+def distance_summary(scores: Scores) -> str:
+    first = "".join(f"{row.name} {row.value}" for row in rows(scores)[:1])
+    return first + (f", where sampling alone gives {number(scores.noise.floor)}" if scores.noise else "")
 
 
 def headline(scores: Scores) -> str:
-    if not (table := rows(scores)):
+    if not (said := distance_summary(scores)):
         return "These sets give none of the scores that were asked for."
-    said = f"{table[0].name} {table[0].value}"
-    if noise := scores.noise:
-        said += f", where sampling alone gives {number(noise.floor)}"
-    if scores.causes and scores.causes[0].finding.named:
-        return f"{said}. The generated set {effect(scores.causes[0])} {quoted([scores.causes[0].finding.name])}."
-    return f"{said}."
+    if copying := copies_in_excess(scores):
+        return f"{said}. {copying}"
+    # The largest part, or where none could be measured, the first finding.
+    unmeasured = [cause for cause in scores.causes[:1] if cause.share is None]
+    first = max(unmeasured or scores.causes, key=lambda cause: cause.share or 0, default=None)
+    return f"{said}. The generated set {claim(first)}." if first and first.finding.named else f"{said}."
+
+
+def copies_in_excess(scores: Scores) -> str:
+    if not (copies := scores.copies) or not copies.significant:
+        return ""
+    return (
+        f"{len(copies.pairs):,} of {len(scores.generated):,} generated images are copies or near-copies of real ones, "
+        f"where held-out real images would give {copies.held_out_share * len(scores.generated):,.0f}."
+    )
+
+
+def claim(cause: Cause) -> str:
+    return f"{effect(cause)} {quoted([cause.finding.name])}"
+
+
+def part(cause: Cause) -> str:
+    return "-" if cause.share is None else percent(round(cause.share, 2))
+
+
+def about_parts(scores: Scores) -> list[str]:
+    """How each part was measured."""
+    if not scores.causes or not scores.frechet_distance:
+        return []
+    by_removal: dict[str | None, list[str]] = {}
+    for cause in scores.causes:
+        by_removal.setdefault(cause.removal, []).append(cause.finding.name)
+    unmeasured = by_removal.pop(None, [])
+    ways = "; ".join(f"{quoted(names)} by {removal}" for removal, names in by_removal.items())
+    said = [f"A part is how much the {scores.features.distance} falls when that finding alone is removed: {ways}."]
+    return said * bool(ways) + [f"No part could be measured for {quoted(unmeasured)}."] * bool(unmeasured)
 
 
 def effect(cause: Cause) -> str:

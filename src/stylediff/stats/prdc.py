@@ -27,12 +27,11 @@ class Overlap:
 
 
 def overlap(real: Floats, generated: Floats, k: int) -> Overlap:
-    centre = real[:: -(-len(real) // 1_000)].mean(axis=0, dtype=np.float64)
-    centre = centre.astype(np.float64 if real.shape[1] <= _WIDEST_IN_FLOAT64 else np.float32)
+    centre = centre_of(real)
     real_radii, generated_radii = (_squared_radii(side, k, centre) * _JUST_INSIDE for side in (real, generated))
     balls_around, recalled = np.zeros(len(generated), np.intp), np.zeros(len(real), bool)
     closest = np.full(len(real), np.inf)
-    for rows, columns, distances in _tiles(real, generated, centre, upper=False):
+    for rows, columns, distances in distance_tiles(real, generated, centre, upper=False):
         closest[rows] = np.minimum(closest[rows], distances.min(axis=1))
         balls_around[columns] += (distances < real_radii[rows, None]).sum(axis=0, dtype=np.uint16)
         recalled[rows] |= (distances < generated_radii[columns]).any(axis=1)
@@ -45,7 +44,13 @@ def overlap(real: Floats, generated: Floats, k: int) -> Overlap:
     )
 
 
-def _tiles(x: Floats, y: Floats, centre: Floats, upper: bool) -> Iterator[tuple[slice, slice, Floats]]:
+def centre_of(points: Floats) -> Floats:
+    """In the precision that their distances need."""
+    centre: Floats = points[:: -(-len(points) // 1_000)].mean(axis=0, dtype=np.float64)
+    return centre.astype(np.float64 if points.shape[1] <= _WIDEST_IN_FLOAT64 else np.float32)
+
+
+def distance_tiles(x: Floats, y: Floats, centre: Floats, upper: bool) -> Iterator[tuple[slice, slice, Floats]]:
     """Squared distances. Only a tile is ever centred, so neither set is copied."""
 
     def extended(points: Floats, factor: int, length_at: int) -> Floats:
@@ -66,7 +71,7 @@ def _tiles(x: Floats, y: Floats, centre: Floats, upper: bool) -> Iterator[tuple[
 
 def _squared_radii(points: Floats, k: int, centre: Floats) -> Floats:
     nearest = np.full((len(points), k), np.inf, centre.dtype)
-    for rows, columns, distances in _tiles(points, points, centre, upper=True):
+    for rows, columns, distances in distance_tiles(points, points, centre, upper=True):
         if rows == columns:
             np.fill_diagonal(distances, np.inf)
         else:

@@ -1,58 +1,102 @@
-"""Sets the named findings beside the scores, each with its share of the distance."""
+"""Sets the named findings beside the scores, each with its part of the distance."""
 
-from dataclasses import replace
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import numpy as np
-
-from stylediff.base.arrays import Floats, Indices
 from stylediff.base.errors import StyleDiffError
+from stylediff.base.files import PathLike
+from stylediff.data.items import Table
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.run import EmbedOptions, embed_tables
+from stylediff.encoders.probe import require_agreeing_probes
+from stylediff.encoders.protocol import Encoder
+from stylediff.encoders.spec import EncoderSpec
 from stylediff.features.space import Space
-from stylediff.features.words import Words
+from stylediff.features.words import Words, available_words
+from stylediff.stats.frechet_noise import noise_floor
 from stylediff.tasks.compare.compare import CompareOptions, compare_sets
+from stylediff.tasks.compare.results import Finding
+from stylediff.tasks.score.cautions import about_files
+from stylediff.tasks.score.features import feature_encoder
+from stylediff.tasks.score.inputs import ScoredSet, ScoreInputs
+from stylediff.tasks.score.removal import Removal, by_editing, by_thinning, edit_for
 from stylediff.tasks.score.results import Cause, Scores
 
 # Enough to name a mode in about 1% of a set, in two minutes.
 _IMAGES_READ = 4_000
+_UNNAMED = "The difference is not named."
 
 
-def explain(scores: Scores, real: Embedding, generated: Embedding, words: Words, options: EmbedOptions) -> Scores:
-    samples = [side.sampled(_IMAGES_READ) for side in (real, generated)]
-    if real.encoder == words.encoder.spec:
-        read, rows = samples, [np.arange(len(side)) for side in samples]
-    else:
-        tables = [side.table.renumbered() for side in samples]
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    """For any generated sets against the first of the `inputs`. `model` holds the words space's weights."""
+
+    inputs: ScoreInputs
+    request: EncoderSpec
+    model: PathLike | None
+    options: EmbedOptions
+    enabled: bool
+
+    def explain(self, scores: Scores, generated: ScoredSet) -> Scores:
+        sides = [side for side in (self.inputs.sets[0], generated) if isinstance(side, Embedding) and side.table.items]
+        if len(sides) < 2:
+            return scores
+        if not self.enabled or not (words := self._words):
+            return replace(scores, notes=(*scores.notes, *about_files(*sides)))
         try:
-            read = embed_tables(tables, words.encoder, replace(options, sample=None))
+            samples, read = self._read(sides, words.encoder)
         except StyleDiffError as error:
-            return replace(scores, notes=(*scores.notes, f"The difference is not named. {error}"))
-        rows = [side.indices for side in read]
-        read = [
-            replace(side, table=sample.table.take(side.indices), sampled_from=sample.sampled_from)
+            return replace(scores, notes=(*scores.notes, f"{_UNNAMED} {error}"))
+        diff = compare_sets(read[0], read[1], Space(words.vocabulary.axes, words.vocabulary), CompareOptions())
+        if not diff.findings or not (distance := scores.frechet_distance):
+            return replace(scores, causes=tuple(map(Cause, diff.findings)), diff=diff)
+
+        floor = scores.noise.floor if scores.noise else noise_floor(sides[0].vectors, sides[1].vectors)
+        causes = (
+            Cause(finding, removal.share * max(0.0, 1 - floor / distance), removal.words)
+            if (removal := self._removal(finding, sides, samples))
+            else Cause(finding)
+            for finding in diff.findings
+        )
+        return replace(scores, causes=tuple(causes), diff=diff)
+
+    @cached_property
+    def _words(self) -> Words | None:
+        return available_words(self.model, _UNNAMED)
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        """Stored features need theirs only to embed edited images."""
+        return self.inputs.encoder or feature_encoder(self.request, self.inputs.sets[0].encoder)
+
+    def _read(self, sides: Sequence[Embedding], encoder: Encoder) -> tuple[list[Embedding], list[Embedding]]:
+        """Samples of the sets with their features, and the same images in the words space."""
+        read = samples = [side.sampled(_IMAGES_READ) for side in sides]
+        if sides[0].encoder != encoder.spec:
+            tables = [side.table.renumbered() for side in samples]
+            read = embed_tables(tables, encoder, replace(self.options, sample=None))
+            samples = [sample.take(side.indices) for side, sample in zip(read, samples, strict=True)]
+        # Files that cannot be read have no part in the distance.
+        return samples, [
+            replace(side, table=sample.table, sampled_from=sample.sampled_from, skipped=())
             for side, sample in zip(read, samples, strict=True)
         ]
-    # Files that cannot be read have no part in the distance.
-    first, second = (replace(side, skipped=()) for side in read)
-    diff = compare_sets(first, second, Space(words.vocabulary.axes, words.vocabulary), CompareOptions())
-    values = [np.concatenate([finding.profile.a, finding.profile.b]) for finding in diff.findings]
-    costs = _costs_along(values, samples, rows, real.vectors, generated.vectors)
-    total = scores.frechet_distance or np.inf
-    causes = (Cause(finding, min(1.0, cost / total)) for finding, cost in zip(diff.findings, costs, strict=True))
-    return replace(scores, causes=tuple(causes), diff=diff)
 
+    def _removal(self, finding: Finding, sides: Sequence[Embedding], samples: Sequence[Embedding]) -> Removal | None:
+        if edit := edit_for(finding, *sides):
+            try:
+                return by_editing(edit, sides[0], sides[1], self._embed)
+            except StyleDiffError as error:
+                warnings.warn(f"The part of “{finding.name}” is not measured. {error}", stacklevel=1)
+                return None
+        # A hue is a matter of what the pictures show.
+        is_content = finding.kind != "file" or finding.name.endswith(" hue")
+        return by_thinning(finding, samples[0].vectors, samples[1].vectors) if is_content else None
 
-def _costs_along(
-    values: list[Floats], samples: list[Embedding], rows: list[Indices], x: Floats, y: Floats
-) -> list[float]:
-    """The Fréchet distance along the direction in which the features move with each finding.
-
-    The directions are made orthogonal, so their distances cannot add up to more than the whole.
-    """
-    if not values:
-        return []
-    features = np.vstack([side.vectors[chosen] for side, chosen in zip(samples, rows, strict=True)])
-    directions = np.linalg.qr((features - features.mean(axis=0)).T @ np.transpose(values))[0]
-    first, second = (np.asarray(side @ directions.astype(side.dtype), np.float64) for side in (x, y))
-    costs = (first.mean(0) - second.mean(0)) ** 2 + (first.std(0, ddof=1) - second.std(0, ddof=1)) ** 2
-    return [*costs.tolist(), *[0.0] * (len(values) - len(costs))]
+    def _embed(self, table: Table) -> Embedding:
+        """With no time limit, since half a sample would give half the part."""
+        [made] = embed_tables([table], self._encoder, replace(self.options, sample=None, time_limit=None))
+        require_agreeing_probes(*((side.name, side.probe) for side in (self.inputs.sets[0], made)))
+        return made

@@ -62,7 +62,8 @@ def load_inputs(opened: Sequence[ScoredSet | Table], request: EncoderSpec, optio
     embedded = iter(embed_with([side for side in opened if not isinstance(side, Statistics)], encoder, options))
     sets = [side if isinstance(side, Statistics) else next(embedded) for side in opened]
     require_agreeing_probes(*((side.name, side.probe) for side in sets))
-    _require_width(sets[-1], width_of(sets[0]))
+    for side in sets:
+        _require_width(side, width_of(sets[0]))
     own = [side for side in sets if side.encoder is None and side not in foreign]
     precision = next((str(side.vectors.dtype) for side in own if isinstance(side, Embedding)), "float64")
     features = describe(None if own else spec, width_of(sets[0]), precision)
