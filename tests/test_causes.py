@@ -35,7 +35,7 @@ def test_compression_gets_none_of_what_the_content_causes(day, night, tmp_path):
 
 
 def test_an_exposure_gets_what_undoing_it_removes(day, more_day, tmp_path):
-    dark = saved(more_day, tmp_path / "dark", lambda image: ImageEnhance.Brightness(image).enhance(0.7))
+    dark = saved(more_day, tmp_path / "dark", lambda image: ImageEnhance.Brightness(image).enhance(0.5))
     part, truth = part_and_truth("brightness", day, dark, more_day)
     assert part == pytest.approx(truth, abs=0.1)
 

@@ -37,10 +37,9 @@ def headline(ranking: RankedScores) -> str:
         said += f", but its lead over {_listed(tied)} could be chance"
     elif all(gap.significant for gap in gaps):
         said += f", significantly below {called[gaps[0].worse] if len(gaps) == 1 else 'every other set'}"
-    copiers = [called[place] for place in ranking.order if score_sentences.copies_in_excess(ranking.scores[place])]
-    return f"{said}." + (
-        f" {_listed(copiers)} {'copies' if len(copiers) == 1 else 'copy'} real images." * bool(copiers)
-    )
+    if copiers := [called[place] for place in ranking.order if score_sentences.copies_in_excess(ranking.scores[place])]:
+        said += f". {_listed(copiers)} {'copies' if len(copiers) == 1 else 'copy'} real images"
+    return f"{said}."
 
 
 def _listed(items: list[str]) -> str:
