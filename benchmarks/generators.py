@@ -60,6 +60,9 @@ def file_parts(images):
     real, made = images.take(rows[: options.altered]), images.take(rows[options.altered : 2 * options.altered])
     print_part("blur of 2 px", real, altered(made, "blur", blur, quality=70), made)
     print_part("JPEG quality 15", real, altered(made, "jpeg", lambda image, _: image, quality=15), made)
+    print_part(
+        "a quarter of the size", real, altered(made, "small", lambda image, _: image.reduce(4), quality=70), made
+    )
 
 
 def copies(images):

@@ -9,6 +9,7 @@ from PIL import Image, ImageEnhance, ImageFilter
 import stylediff
 from stylediff.stats.balancing import overlap_weights
 from stylediff.tasks.compare.results import Profile
+from stylediff.tasks.score.edits import jpeg_edit
 from stylediff.tasks.score.pixel_edits import detail_edit
 from stylediff.tasks.score.removal import by_thinning
 
@@ -48,6 +49,26 @@ def test_the_sharper_set_is_blurred_by_the_others_radius(day, more_day, tmp_path
     edit = detail_edit(*sides)
     assert (edit.side, edit.words) == (1 - blurred_side, "blurring {} images to match")
     assert edit.strengths == pytest.approx(1.3, abs=0.2)
+
+
+def test_noise_in_some_images_is_matched_in_as_many(day, more_day, tmp_path):
+    rng = np.random.default_rng(0)
+
+    def noisy(image):
+        noise = rng.normal(0, 20, (image.height, image.width, 3)) * (rng.random() < 0.4)
+        return Image.fromarray((np.asarray(image) + noise).clip(0, 255).astype(np.uint8))
+
+    edit = detail_edit(stylediff.embed(day), stylediff.embed(saved(more_day, tmp_path / "noisy", noisy)))
+    assert (edit.side, edit.words) == (0, "adding noise to some of {} images to match")
+    assert (np.isfinite(edit.strengths).mean(), np.nanmean(edit.strengths)) == pytest.approx((0.4, 20), rel=0.3)
+
+
+@pytest.mark.parametrize("quality", [5, 15, 80])
+def test_an_image_is_saved_as_the_other_set_was(few, tmp_path, quality):
+    jpegs = saved(few, tmp_path / "jpegs", suffix=".jpg", quality=quality)
+    edit = jpeg_edit(stylediff.embed(jpegs).properties, stylediff.embed(few).properties)
+    assert edit.side == 1
+    assert edit.stored(Image.open(min(few.iterdir())), edit.strengths[0]) == min(jpegs.iterdir()).read_bytes()
 
 
 def test_without_the_distance_there_are_no_parts(day, night):

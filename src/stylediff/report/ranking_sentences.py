@@ -4,7 +4,6 @@ import re
 
 from stylediff.report import score_sentences
 from stylediff.report.score_sentences import number
-from stylediff.report.words import percent
 from stylediff.tasks.score.results import Gap, RankedScores, Scores
 
 Cells = tuple[list[str], list[list[str]]]
@@ -25,14 +24,10 @@ def score_name(ranking: RankedScores) -> str:
     return "KID" if ranking.by == "kid" else ranking.best.features.distance
 
 
-def value_of(ranking: RankedScores, scores: Scores) -> float:
-    return scores.kid.value if scores.kid and ranking.by == "kid" else scores.frechet_distance or 0.0
-
-
 def headline(ranking: RankedScores) -> str:
     called, best = names(ranking), ranking.order[0]
     gaps = [gap for gap in ranking.differences if gap.better == best]
-    said = f"{called[best]} has the lowest {score_name(ranking)}, {number(value_of(ranking, ranking.best))}"
+    said = f"{called[best]} has the lowest {score_name(ranking)}, {_cells(ranking.best)[score_name(ranking)]}"
     if tied := [called[gap.worse] for gap in gaps if gap.p_value is not None and not gap.significant]:
         said += f", but its lead over {_listed(tied)} could be chance"
     elif all(gap.significant for gap in gaps):
@@ -50,16 +45,19 @@ def _listed(items: list[str]) -> str:
 
 def table(ranking: RankedScores) -> Cells:
     """A row for each set, best first."""
-    values = [
-        {row.name: row.value for row in score_sentences.rows(ranking.scores[place]) if not row.extrapolated}
-        for place in ranking.order
-    ]
+    values = [_cells(ranking.scores[place]) for place in ranking.order]
     headings, called = list(dict.fromkeys(name for row in values for name in row)), names(ranking)
     rows = [
         [f"{rank}. {called[place]}", *(row.get(name, "-") for name in headings)]
         for rank, (place, row) in enumerate(zip(ranking.order, values, strict=True), 1)
     ]
     return ["Generated set", *headings], rows
+
+
+def _cells(scores: Scores) -> dict[str, str]:
+    cells = [(row.name, row.value) for row in score_sentences.rows(scores) if not row.extrapolated]
+    floor = [("Sampling alone", number(scores.noise.floor))] if scores.noise else []
+    return dict([*cells[:1], *floor, *cells[1:]])
 
 
 def differences(ranking: RankedScores, leading: bool = False) -> Cells:
@@ -83,8 +81,9 @@ def _tested(gap: Gap) -> list[str]:
 def account(scores: Scores) -> str:
     """One set's copies and causes, in a line."""
     causes = [
-        score_sentences.claim(cause) + ("" if cause.share is None else f" ({percent(cause.share)} of the distance)")
-        for cause in scores.causes[:3]
+        score_sentences.claim(cause)
+        + ("" if cause.share is None else f" ({score_sentences.part(cause)} of the distance)")
+        for cause in score_sentences.main_causes(scores)[:3]
     ]
     said = [f"It {'; '.join(causes)}."] if causes else []
     return " ".join([*filter(None, [score_sentences.copies_in_excess(scores)]), *said])

@@ -66,9 +66,7 @@ def headline(scores: Scores) -> str:
         return "These sets give none of the scores that were asked for."
     if copying := copies_in_excess(scores):
         return f"{said}. {copying}"
-    # The largest part, or where none could be measured, the first finding.
-    unmeasured = [cause for cause in scores.causes[:1] if cause.share is None]
-    first = max(unmeasured or scores.causes, key=lambda cause: cause.share or 0, default=None)
+    first = next(iter(main_causes(scores)), None)
     return f"{said}. The generated set {claim(first)}." if first and first.finding.named else f"{said}."
 
 
@@ -79,6 +77,12 @@ def copies_in_excess(scores: Scores) -> str:
         f"{len(copies.pairs):,} of {len(scores.generated):,} generated images are copies or near-copies of real ones, "
         f"where held-out real images would give {copies.held_out_share * len(scores.generated):,.0f}."
     )
+
+
+def main_causes(scores: Scores) -> list[Cause]:
+    """The largest part first, and none too small to show. A look has no part, but it is in every image."""
+    ordered = sorted(scores.causes, key=lambda cause: -(cause.finding.look if cause.share is None else cause.share))
+    return [cause for cause in ordered if cause.share is None or round(cause.share, 2)]
 
 
 def claim(cause: Cause) -> str:
@@ -103,7 +107,9 @@ def about_parts(scores: Scores) -> list[str]:
 
 
 def effect(cause: Cause) -> str:
-    if cause.finding.typical or (cause.finding.look and not cause.finding.named):
+    if cause.finding.kind == "health":
+        return "has more" if cause.finding.more_in == "b" else "has fewer"
+    if cause.finding.kind == "file" or cause.finding.typical or (cause.finding.look and not cause.finding.named):
         return "differs in"
     if cause.finding.shape == "degree":
         return "leans toward" if cause.finding.more_in == "b" else "leans away from"

@@ -8,7 +8,7 @@ from stylediff.report import ranking_sentences, score_sentences
 from stylediff.report.terminal import label_of, open_with, sizes_of, table_of
 from stylediff.tasks.score.results import RankedScores, Scores, TruncationScores
 
-_PAIRS_SHOWN = 3
+_PAIRS_SHOWN, _SCORES_A_TABLE = 3, 5
 
 
 def print_scores(scores: Scores) -> None:
@@ -16,8 +16,8 @@ def print_scores(scores: Scores) -> None:
     rows = [[row.name, row.value, row.meaning] for row in score_sentences.rows(scores)]
     console.print(table_of(["Score", "Value", ""], [], rows), "", soft_wrap=False)
     if scores.copies and scores.copies.significant:
-        pairs = [[pair.generated.path, pair.real.path] for pair in scores.copies.pairs[:_PAIRS_SHOWN]]
-        console.print(table_of(["Closest copies", "Of the real image"], [], pairs), "", soft_wrap=False)
+        pairs = (f"  {pair.generated.path} of {pair.real.path}" for pair in scores.copies.pairs[:_PAIRS_SHOWN])
+        _print_notes(console, ["The closest copies, of which the JSON lists all:", *pairs, ""])
     if scores.causes:
         headings = ["Real", "Generated", *[f"Part of the {scores.features.distance}"] * bool(scores.frechet_distance)]
         causes = [
@@ -36,8 +36,8 @@ def print_ranking(ranking: RankedScores) -> None:
     console = open_with(ranking_sentences.headline(ranking), {"Real": ranking.best.real})
     headings, rows = ranking_sentences.table(ranking)
     # In parts, since a terminal is too narrow for every score beside the names.
-    for start in range(1, len(headings), 4):
-        part = [[row[0], *row[start : start + 4]] for row in [headings, *rows]]
+    for start in range(1, len(headings), _SCORES_A_TABLE):
+        part = [[row[0], *row[start : start + _SCORES_A_TABLE]] for row in [headings, *rows]]
         console.print(table_of(part[0][:1], part[0][1:], part[1:]), "", soft_wrap=False)
     headings, rows = ranking_sentences.differences(ranking, leading=True)
     console.print(table_of(headings[:2], headings[2:], rows), "", soft_wrap=False)

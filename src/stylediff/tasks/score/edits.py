@@ -3,11 +3,13 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from PIL import Image
 
 from stylediff.base.arrays import Floats
+from stylediff.data.decode import decode
 from stylediff.data.properties import Properties
 
 Apply = Callable[[Image.Image, float], Image.Image]
@@ -28,8 +30,7 @@ class Edit:
 
 def jpeg_edit(real: Properties, generated: Properties) -> Edit:
     side, qualities = _lowered(real["jpeg_quality"], generated["jpeg_quality"])
-    typical = f", typically at quality {np.nanmedian(qualities):.0f}" if np.isfinite(qualities).any() else ""
-    return Edit(side, qualities, as_jpeg, f"saving {{}} images as JPEG{typical}")
+    return Edit(side, qualities, as_jpeg, "saving {} images at the other set's JPEG quality")
 
 
 def size_edit(real: Properties, generated: Properties) -> Edit:
@@ -62,8 +63,18 @@ def then_saved(apply: Apply, *sides: Properties) -> Callable[[Image.Image, float
 
 
 def as_jpeg(image: Image.Image, quality: float) -> bytes:
-    image.save(encoded := io.BytesIO(), "JPEG", quality=round(quality))
+    """At the setting that is read back as this quality. Low ones read high, since their tables are clipped."""
+    return _encoded(image, 1 + int(np.abs(_qualities_read() - quality).argmin()))
+
+
+def _encoded(image: Image.Image, setting: int) -> bytes:
+    image.save(encoded := io.BytesIO(), "JPEG", quality=setting)
     return encoded.getvalue()
+
+
+@cache
+def _qualities_read() -> Floats:
+    return np.array([decode(_encoded(Image.new("L", (1, 1)), setting)).jpeg_quality for setting in range(1, 101)])
 
 
 def _lowered(real: Floats, generated: Floats) -> tuple[int, Floats]:
