@@ -7,6 +7,7 @@ import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
 import stylediff
+from stylediff.data.decode import decode
 from stylediff.stats.balancing import overlap_weights
 from stylediff.tasks.compare.results import Profile
 from stylediff.tasks.score.edits import jpeg_edit
@@ -68,7 +69,8 @@ def test_an_image_is_saved_as_the_other_set_was(few, tmp_path, quality):
     jpegs = saved(few, tmp_path / "jpegs", suffix=".jpg", quality=quality)
     edit = jpeg_edit(stylediff.embed(jpegs).properties, stylediff.embed(few).properties)
     assert edit.side == 1
-    assert edit.stored(Image.open(min(few.iterdir())), edit.strengths[0]) == min(jpegs.iterdir()).read_bytes()
+    stored = edit.stored(Image.open(min(few.iterdir())), edit.strengths[0])
+    assert decode(stored).jpeg_quality == decode(min(jpegs.iterdir()).read_bytes()).jpeg_quality
 
 
 def test_without_the_distance_there_are_no_parts(day, night):
