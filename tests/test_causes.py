@@ -22,23 +22,24 @@ def saved(source, folder, alter=lambda image: image, suffix=".png", **options):
     return folder
 
 
-def part_and_truth(name, real, faulty, mended):
+def part_and_truth(verb, real, faulty, mended):
     result = stylediff.metrics(real, faulty, features="siglip", only="fid", explain=True)
     after = stylediff.metrics(real, mended, features="siglip", only="fid").frechet_distance
-    [cause] = (cause for cause in result.causes if cause.finding.name.removeprefix("low ") == name)
+    [cause] = (cause for cause in result.causes if verb in (cause.removal or ""))
+    assert not stylediff.metrics(real, faulty, features="siglip", only="copies").copies.significant
     return cause.share, 1 - after / result.frechet_distance
 
 
 def test_compression_gets_none_of_what_the_content_causes(day, night, tmp_path):
     jpegs = saved(night, tmp_path / "jpegs", suffix=".jpg", quality=90)
-    part, truth = part_and_truth("JPEG compression", day, jpegs, night)
+    part, truth = part_and_truth("saving", day, jpegs, night)
     assert part == pytest.approx(truth, abs=0.03)
     assert part < 0.03
 
 
 def test_an_exposure_gets_what_undoing_it_removes(day, more_day, tmp_path):
     dark = saved(more_day, tmp_path / "dark", lambda image: ImageEnhance.Brightness(image).enhance(0.5))
-    part, truth = part_and_truth("brightness", day, dark, more_day)
+    part, truth = part_and_truth("re-exposing", day, dark, more_day)
     assert part == pytest.approx(truth, abs=0.1)
 
 

@@ -16,7 +16,7 @@ def test_the_real_images_themselves_are_reported():
     real = sets()[0]
     result = stylediff.metrics(real, real[::-1])
     assert (result.precision, result.copies.share, result.copies.held_out_share) == (1, 1, 0)
-    assert "400 of 400 generated images are copies" in str(result)
+    assert "100% of the generated images copy" in str(result)
     assert result.to_dict()["copies"]["pairs"][0] == {"generated": "0", "real": "399", "ratio": 0}
 
 
@@ -40,6 +40,13 @@ def test_new_samples_are_not_copies_even_if_truncated(width):
     assert sum(flagged) <= 3
 
 
+def test_more_of_a_kind_that_the_real_set_has_once_is_not_copying():
+    real, made = sets()
+    real[0] += 5
+    made[:100] += 5
+    assert not stylediff.metrics(real, made, only="copies").copies.pairs
+
+
 def test_a_source_that_repeats_itself_is_not_taken_for_copying():
     pictures = sets(count=1000)[0]
     real, made = pictures[np.random.default_rng(0).integers(1000, size=(2, 400))]
@@ -52,4 +59,5 @@ def test_tiles_give_the_ratios_of_all_pairs(monkeypatch):
     monkeypatch.setattr(prdc, "_ROWS_PER_TILE", 37)
     real = sets(count=112, width=3)[0]
     nearest = np.sort(cdist(real, real))
-    assert copying.held_out_ratios(real) == pytest.approx(nearest[:, 1] / nearest[:, 2], abs=1e-5)
+    second = nearest[:, 2].clip(max=np.quantile(nearest[:, 2], 0.75))
+    assert copying.Reference.of(real).held_out == pytest.approx(nearest[:, 1] / second, abs=1e-5)

@@ -64,8 +64,8 @@ def distance_summary(scores: Scores) -> str:
 def headline(scores: Scores) -> str:
     if not (said := distance_summary(scores)):
         return "These sets give none of the scores that were asked for."
-    if copying := copies_in_excess(scores):
-        return f"{said}. {copying}"
+    if scores.copies and scores.copies.significant:
+        return f"{said}. {percent(scores.copies.share)} of the generated images copy real ones."
     first = next(iter(main_causes(scores)), None)
     return f"{said}. The generated set {claim(first)}." if first and first.finding.named else f"{said}."
 

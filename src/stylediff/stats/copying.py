@@ -19,6 +19,7 @@ _USUAL_LIMIT = _LIMITS[1]
 # Below 5%, since held-out images match in mutual pairs, which Fisher's test takes for independent.
 _LEVEL = 0.02
 _MOST_HELD_OUT = 10_000
+_CEILING_QUANTILE = 0.75
 LEAST_REAL = 3
 
 
@@ -35,9 +36,32 @@ class Matches:
     significant: bool
 
 
-def match_copies(real: Floats, generated: Floats, held_out: Floats) -> Matches:
-    """`held_out` is from `held_out_ratios`. The limit is that with the clearest excess, if any has one."""
-    originals, ratios = _nearest_ratios(generated, real, _is_first(real))
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Real features, and the ratios of some of them, each `held_out` from the rest.
+
+    An image that is there twice must not be its own second nearest, so only the `first` is matched. All that comes near
+    an outlier is far from the second nearest, so that distance has a `ceiling`.
+    """
+
+    features: Floats
+    first: Mask
+    ceiling: float
+    held_out: Floats
+
+    @classmethod
+    def of(cls, real: Floats) -> "Reference":
+        _, firsts, pictures, counts = np.unique(row_keys(real), True, True, True)
+        rows, first = random_rows(len(real), _MOST_HELD_OUT), np.isin(np.arange(len(real)), firsts)
+        distances = _two_nearest(real[rows], real, first, own=rows)[1]
+        ceiling = float(np.quantile(distances[:, 1], _CEILING_QUANTILE))
+        return cls(real, first, ceiling, np.where(counts[pictures[rows]] > 1, 0, _ratios(distances, ceiling)))
+
+
+def match_copies(real: Reference, generated: Floats) -> Matches:
+    """The limit is that with the clearest excess, if any has one."""
+    originals, distances = _two_nearest(generated, real.features, real.first)
+    ratios, held_out = _ratios(distances, real.ceiling), real.held_out
     counts, expected = ((each[:, None] < _LIMITS).sum(axis=0) for each in (ratios, held_out))
     tests = zip(counts.tolist(), expected.tolist(), strict=True)
     p_values = len(_LIMITS) * np.array([excess_p_value(own, len(ratios), other, len(held_out)) for own, other in tests])
@@ -51,23 +75,14 @@ def match_copies(real: Floats, generated: Floats, held_out: Floats) -> Matches:
     return Matches(rows, originals[rows], ratios[rows], limit, share, p_value, bool(significant.any()))
 
 
-def held_out_ratios(real: Floats) -> Floats:
-    """Of real images, each against all the others."""
-    rows, keys = random_rows(len(real), _MOST_HELD_OUT), row_keys(real)
-    _, pictures, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    ratios = _nearest_ratios(real[rows], real, _is_first(real), own=rows)[1]
-    return np.where(counts[pictures[rows]] > 1, 0, ratios)
+def _ratios(distances: Floats, ceiling: float) -> Floats:
+    second = distances[:, 1].clip(max=ceiling)
+    ratios: Floats = np.divide(distances[:, 0], second, out=np.ones(len(second)), where=second > 0)
+    return ratios
 
 
-def _is_first(points: Floats) -> Mask:
-    """A real image that is there twice must not be its own second nearest."""
-    return np.isin(np.arange(len(points)), np.unique(row_keys(points), return_index=True)[1])
-
-
-def _nearest_ratios(
-    queries: Floats, points: Floats, usable: Mask, own: Indices | None = None
-) -> tuple[Indices, Floats]:
-    """Each query's nearest point, and its distance over that of the second nearest."""
+def _two_nearest(queries: Floats, points: Floats, usable: Mask, own: Indices | None = None) -> tuple[Indices, Floats]:
+    """Each query's nearest point, and its distances to the nearest two. Both are 0 if there are not two."""
     nearest, distances = np.zeros((len(queries), 2), np.intp), np.full((len(queries), 2), np.inf)
     for rows, columns, tile in distance_tiles(queries, points, centre_of(points), upper=False):
         tile[:, ~usable[columns]] = np.inf
@@ -82,11 +97,9 @@ def _nearest_ratios(
             order = apart.argsort(axis=1, kind="stable")[:, :2]
             nearest[rows], distances[rows] = np.take_along_axis(found, order, 1), np.take_along_axis(apart, order, 1)
             tile[best] = np.inf
-    ratios = np.ones(len(queries))
     for rows in blocks(len(queries), 1_024):
         # By subtraction, since a product's rounding would hide that two images are identical.
         exact = np.linalg.norm(queries[rows, None] - points[nearest[rows]], axis=2)
         nearest[rows] = np.take_along_axis(nearest[rows], exact.argsort(axis=1, kind="stable"), 1)
-        has_second = np.isfinite(distances[rows, 1]) & exact.any(axis=1)
-        np.divide(exact.min(axis=1), exact.max(axis=1), out=ratios[rows], where=has_second)
-    return nearest[:, 0], ratios
+        distances[rows] = np.sort(exact) * np.isfinite(distances[rows, 1:])
+    return nearest[:, 0], distances

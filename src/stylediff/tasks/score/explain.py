@@ -1,7 +1,7 @@
 """Sets the named findings beside the scores, each with its part of the distance."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +19,7 @@ from stylediff.stats.frechet_noise import noise_floor
 from stylediff.tasks.compare.compare import CompareOptions, compare_sets
 from stylediff.tasks.compare.results import Finding
 from stylediff.tasks.score.cautions import about_files
+from stylediff.tasks.score.edits import Edit
 from stylediff.tasks.score.features import feature_encoder
 from stylediff.tasks.score.inputs import ScoredSet, ScoreInputs
 from stylediff.tasks.score.removal import Removal, by_editing, by_thinning, edit_for
@@ -26,6 +27,7 @@ from stylediff.tasks.score.results import Cause, Scores
 
 # Enough to name a mode in about 1% of a set, in two minutes.
 _IMAGES_READ = 4_000
+_NEARLY_ALL = 0.75
 _UNNAMED = "The difference is not named."
 
 
@@ -50,13 +52,16 @@ class Explainer:
         except StyleDiffError as error:
             return replace(scores, notes=(*scores.notes, f"{_UNNAMED} {error}"))
         diff = compare_sets(read[0], read[1], Space(words.vocabulary.axes, words.vocabulary), CompareOptions())
+        if scores.copies and scores.copies.significant:
+            diff = replace(diff, in_both=())
         if not diff.findings or not (distance := scores.frechet_distance):
             return replace(scores, causes=tuple(map(Cause, diff.findings)), diff=diff)
 
         floor = scores.noise.floor if scores.noise else noise_floor(sides[0].vectors, sides[1].vectors)
+        told = {finding.name.removeprefix("low ") for finding in diff.findings}
         causes = (
             Cause(finding, removal.share * max(0.0, 1 - floor / distance), removal.words)
-            if (removal := self._removal(finding, sides, samples))
+            if (removal := self._removal(finding, told, sides, samples))
             else Cause(finding)
             for finding in diff.findings
         )
@@ -84,16 +89,27 @@ class Explainer:
             for side, sample in zip(read, samples, strict=True)
         ]
 
-    def _removal(self, finding: Finding, sides: Sequence[Embedding], samples: Sequence[Embedding]) -> Removal | None:
-        if edit := edit_for(finding, *sides):
-            try:
-                return by_editing(edit, sides[0], sides[1], self._embed)
-            except StyleDiffError as error:
-                warnings.warn(f"The part of “{finding.name}” is not measured. {error}", stacklevel=1)
-                return None
+    def _removal(
+        self, finding: Finding, told: Collection[str], sides: Sequence[Embedding], samples: Sequence[Embedding]
+    ) -> Removal | None:
+        if edit := edit_for(finding.name, *sides):
+            return self._by_editing(edit, finding, sides)
         # A hue is a matter of what the pictures show.
-        is_content = finding.kind != "file" or finding.name.endswith(" hue")
-        return by_thinning(finding, samples[0].vectors, samples[1].vectors) if is_content else None
+        if finding.kind == "file" and not finding.name.endswith(" hue"):
+            return None
+        if (removal := by_thinning(finding, samples[0].vectors, samples[1].vectors)) or not finding.look:
+            return removal
+        # A look such as "darkness" is no more than a measurement, if matching that removes nearly all the difference.
+        edits = (edit_for(each.name, *sides) for each in finding.measured if each.name not in told)
+        removal = self._by_editing(edit, finding, sides) if (edit := next(filter(None, edits), None)) else None
+        return removal if removal and removal.share > _NEARLY_ALL else None
+
+    def _by_editing(self, edit: Edit, finding: Finding, sides: Sequence[Embedding]) -> Removal | None:
+        try:
+            return by_editing(edit, sides[0], sides[1], self._embed)
+        except StyleDiffError as error:
+            warnings.warn(f"The part of “{finding.name}” is not measured. {error}", stacklevel=1)
+            return None
 
     def _embed(self, table: Table) -> Embedding:
         """With no time limit, since half a sample would give half the part."""

@@ -88,11 +88,12 @@ def tone_edit(name: str, real: Embedding, generated: Embedding) -> Edit | None:
 
 
 def _detail(image: Image.Image, side: int) -> Floats:
-    """The log of the gradients' energy in each octave, finest first, over that of a coarser one."""
+    """The log of the gradients' energy in each octave, finest first, over that of a coarser one. Then that of noise."""
     grey = image.convert("F").resize((side, side), Image.Resampling.BICUBIC)
     levels = (np.asarray(grey.reduce(2**octave)) for octave in range(_OCTAVES + 1))
     energies = np.log([sum(np.mean(np.diff(level, axis=axis) ** 2) for axis in (0, 1)) + 0.1 for level in levels])
-    return np.asarray(energies[:-1] - energies[-1])
+    noise = np.median(np.abs(np.diff(np.diff(np.asarray(grey), 2, axis=0), 2))) / 6
+    return np.append(energies[:-1] - energies[-1], np.log1p(noise))
 
 
 def _fitted(edits: Sequence[PixelEdit], measured: Measure, *sides: Embedding) -> Edit | None:

@@ -17,7 +17,7 @@ from stylediff.data.decode import decode_item
 from stylediff.data.items import Item, Table
 from stylediff.data.media import DatasetItem
 from stylediff.embedding.embedded import Embedding
-from stylediff.features.file_properties import FINE_DETAIL
+from stylediff.features.file_properties import ENCODING_PROPERTIES, FINE_DETAIL
 from stylediff.stats.balancing import overlap_weights, thinned
 from stylediff.stats.frechet_noise import above_floor, draws_for
 from stylediff.tasks.compare.results import Finding
@@ -47,12 +47,12 @@ class Removal:
     words: str
 
 
-def edit_for(finding: Finding, real: Embedding, generated: Embedding) -> Edit | None:
+def edit_for(name: str, real: Embedding, generated: Embedding) -> Edit | None:
     if real.properties is None or generated.properties is None:
         return None
-    name = finding.name.removeprefix("low ")
+    name = name.removeprefix("low ")
     name = _EDITED_AS.get(name, name)
-    if finding.kind == "file" and name.endswith(" format"):
+    if name in ENCODING_PROPERTIES and name.endswith(" format"):
         formats = {*real.properties["format"].tolist(), *generated.properties["format"].tolist()}
         return jpeg_edit(real.properties, generated.properties) if formats <= _KNOWN_QUALITY else None
     if name in _STORAGE:

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from stylediff.base.arrays import Floats, blocks
+from stylediff.base.arrays import blocks
 from stylediff.base.errors import refuse_first
 from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.protocol import Encoder
-from stylediff.stats.copying import LEAST_REAL, held_out_ratios, match_copies
+from stylediff.stats.copying import LEAST_REAL, Reference, match_copies
 from stylediff.stats.frechet import Gaussian, between
 from stylediff.stats.frechet_noise import LEAST_IMAGES, frechet_noise
 from stylediff.stats.inception_score import SPLITS, inception_score
@@ -51,9 +51,9 @@ class _Real:
         return gaussian_of(self.side)
 
     @cached_property
-    def held_out(self) -> Floats:
+    def reference(self) -> Reference:
         assert isinstance(self.side, Embedding)
-        return held_out_ratios(self.side.vectors)
+        return Reference.of(self.side.vectors)
 
 
 def score(inputs: ScoreInputs, wanted: Collection[str], k: int) -> Iterator[Scores]:
@@ -66,7 +66,7 @@ def score(inputs: ScoreInputs, wanted: Collection[str], k: int) -> Iterator[Scor
         if isinstance(real.side, Embedding) and isinstance(generated, Embedding):
             result = _from_vectors(result, real.side, generated, wanted)
             if "copies" in wanted and len(real.side) >= LEAST_REAL:
-                result = replace(result, copies=_copies(real.side, generated, real.held_out))
+                result = replace(result, copies=_copies(real.side, generated, real.reference))
         if "is" in wanted and isinstance(generated, Embedding) and not inputs.assumed:
             result = replace(result, inception_score=_inception_score(generated, inputs.encoder))
         yield replace(result, notes=tuple(cautions(result, inputs.assumed, wanted)))
@@ -108,8 +108,8 @@ def _from_vectors(result: Scores, real: Embedding, generated: Embedding, wanted:
     return result
 
 
-def _copies(real: Embedding, generated: Embedding, held_out: Floats) -> Copying:
-    found = match_copies(real.vectors, generated.vectors, held_out)
+def _copies(real: Embedding, generated: Embedding, reference: Reference) -> Copying:
+    found = match_copies(reference, generated.vectors)
     pairs = tuple(
         Copy(Example("b", row, generated.path(row)), Example("a", original, real.path(original)), ratio)
         for row, original, ratio in zip(
