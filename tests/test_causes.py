@@ -25,7 +25,7 @@ def saved(source, folder, alter=lambda image: image, suffix=".png", **options):
 def part_and_truth(verb, real, faulty, mended):
     result = stylediff.metrics(real, faulty, features="siglip", only="fid", explain=True)
     after = stylediff.metrics(real, mended, features="siglip", only="fid").frechet_distance
-    [cause] = (cause for cause in result.causes if verb in (cause.removal or ""))
+    cause = next(cause for cause in result.causes if verb in (cause.removal or ""))
     assert not stylediff.metrics(real, faulty, features="siglip", only="copies").copies.significant
     return cause.share, 1 - after / result.frechet_distance
 

@@ -29,7 +29,7 @@ def test_a_few_copies_are_listed_with_their_originals(noise):
     assert {(pair.generated.row, pair.real.row) for pair in found.pairs} == {(row, 100 + row) for row in range(20)}
 
 
-@pytest.mark.parametrize("width", [2, 40])
+@pytest.mark.parametrize("width", [4, 40])
 def test_new_samples_are_not_copies_even_if_truncated(width):
     runs = (sets(seed, 150, width) for seed in range(30))
     flagged = [

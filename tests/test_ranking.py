@@ -90,5 +90,7 @@ def test_the_command_ranks_and_names_a_copier(run, tmp_path):
     assert [each["index"] for each in report["ranking"]] == [1, 2, 0]
     assert report["ranking"][1]["frechet_distance"] == stylediff.frechet_distance(real, sets["late"])
     assert [(gap["better"], gap["worse"]) for gap in report["differences"]] == [(1, 2), (1, 0), (2, 0)]
+    page = (tmp_path / "stylediff-report/metrics.html").read_text()
+    assert stylediff.report(tmp_path / "stylediff-report")[0].read_text() == page
     assert report["summary"] in said
     assert report["summary"].endswith("significantly below every other set. copier.npy copies real images.")

@@ -16,10 +16,11 @@ def report(
     It needs neither the images nor the encoder.
     """
     from stylediff.api.monitored import Monitoring
+    from stylediff.api.ranked import Ranking
     from stylediff.api.results import Comparison, Metrics, Selection, SplitComparison, Sweep
     from stylediff.report import saving, stored
 
-    out, kinds = Path(folder).expanduser(), (Comparison, SplitComparison, Selection, Metrics, Sweep)
+    out, kinds = Path(folder).expanduser(), (Comparison, SplitComparison, Selection, Metrics, Ranking, Sweep)
     refuse_first((not out.is_dir(), f"{out} is not a folder. Give the one that holds the report."))
     saved = [out / name for name in dict.fromkeys(kind.files[-1] for kind in kinds) if (out / name).exists()]
     results = [*(stored.unpacked(path, kinds) for path in saved), *filter(None, [Monitoring.stored_in(out)])]

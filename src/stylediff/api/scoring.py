@@ -159,13 +159,14 @@ def sweep(
     from stylediff.data.items import Table
     from stylediff.data.readers import read_table
     from stylediff.data.resized import resized
+    from stylediff.embedding.embedded import Embedding
     from stylediff.embedding.run import EmbedOptions, embed_tables
     from stylediff.encoders.probe import require_agreeing_probes
     from stylediff.encoders.restyle import model_file
     from stylediff.report import saving
+    from stylediff.tasks.score.cautions import about_files
     from stylediff.tasks.score.features import feature_encoder, feature_request
     from stylediff.tasks.score.inputs import load_inputs, open_scored
-    from stylediff.tasks.score.results import Scores
     from stylediff.tasks.score.score import chosen_scores, score
     from stylediff.tasks.score.statistics import Statistics
 
@@ -195,10 +196,12 @@ def sweep(
         inputs.encoder or feature_encoder(request, inputs.sets[0].encoder),
         n or min(len(inputs.sets[0]), 2_000),
     )
-    levels, scores = tuple(sorted(set(map(float, psi)))), list[Scores]()
+    levels, scores = tuple(sorted(set(map(float, psi)))), []
     for level in levels:
         samples = read_table(Samples(generator, count, seed, level), f"psi {level:g}")
         made = embed_tables([samples], encoder, EmbedOptions(threads=threads))
         require_agreeing_probes(*((side.name, side.probe) for side in [*inputs.sets, *made]))
-        scores.extend(score(replace(inputs, sets=[*inputs.sets, *made]), wanted, k))
+        [scored] = score(replace(inputs, sets=[*inputs.sets, *made]), wanted, k)
+        unlike = about_files(content, made[0]) if isinstance(content, Embedding) else ()
+        scores.append(replace(scored, notes=(*scored.notes, *unlike)))
     return Sweep(str(model), levels, tuple(scores)).saved_in(out)

@@ -4,7 +4,7 @@ import re
 
 from stylediff.report import score_sentences
 from stylediff.report.score_sentences import number
-from stylediff.tasks.score.results import Gap, RankedScores, Scores
+from stylediff.tasks.score.results import ScoreGap, RankedScores, Scores
 
 Cells = tuple[list[str], list[list[str]]]
 """Headings, and rows."""
@@ -71,7 +71,7 @@ def differences(ranking: RankedScores, leading: bool = False) -> Cells:
     return ["Set", "Against", score_name(ranking), "95% interval", "Verdict"], rows
 
 
-def _tested(gap: Gap) -> list[str]:
+def _tested(gap: ScoreGap) -> list[str]:
     if gap.low is None or gap.high is None or gap.p_value is None:
         return ["-", "untested"]
     p_value = "p < 0.001" if gap.p_value < 0.001 else f"p = {gap.p_value:.3f}"

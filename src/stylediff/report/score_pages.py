@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 
 from stylediff.report import ranking_sentences, score_sentences
-from stylediff.report.html import Thumbnails, example_thumbnails, render, thumbnails
+from stylediff.report.album import Thumbnails, example_thumbnails, thumbnails
+from stylediff.report.html import render
+from stylediff.report.pages import explored, pair_thumbnails, spread
 from stylediff.tasks.compare.results import Example, Finding, ImageSet
-from stylediff.tasks.score.results import Copy, RankedScores, Scores, TruncationScores
+from stylediff.tasks.score.results import RankedScores, Scores, TruncationScores
 
-_SAMPLES_SHOWN, _PAIRS_SHOWN = 8, 16
+_SAMPLES_SHOWN = 8
 # A page of several sets shows less of each.
 _FINDINGS_OF_EACH, _IMAGES_OF_EACH = 2, 8
 _ROLES = {"a": "Real", "b": "Generated"}
@@ -15,43 +17,35 @@ _ROLES = {"a": "Real", "b": "Generated"}
 
 @dataclass(frozen=True)
 class _Shown:
-    """The pictures of one generated set."""
+    """Of one generated set. `urls` are the pictures of its `pairs` and of the `least_covered`."""
 
     findings: list[Finding]
-    pairs: list[Copy]
-    least_covered: list[Example]
+    pairs: list[tuple[str, str]]
+    least_covered: tuple[Example, ...]
     urls: Thumbnails
 
 
 def _shown(scores: Scores, most_findings: int | None = None, most_images: int | None = None) -> _Shown:
-    findings = [cause.finding for cause in scores.causes[:most_findings]]
-    pairs = list(scores.copies.pairs if scores.copies else ())
-    # Spread evenly, so that the page shows the loosest pairs as well as the closest.
-    pairs = pairs[:: max(1, -(-len(pairs) // (most_images or _PAIRS_SHOWN)))]
-    least_covered = list(scores.least_covered[:most_images])
-    urls = example_thumbnails(scores.diff, findings) if scores.diff else {}
-    examples = [*least_covered, *(each for pair in pairs for each in (pair.real, pair.generated))]
-    for key, side in ("a", scores.real), ("b", scores.generated):
-        if isinstance(side, ImageSet):
-            urls |= thumbnails(key, side, (each.row for each in examples if each.side == key))
-    return _Shown(findings, pairs, least_covered, urls)
+    pairs = [(pair.real.path, pair.generated.path) for pair in (scores.copies.pairs if scores.copies else ())]
+    least_covered, urls = scores.least_covered[:most_images], Thumbnails()
+    if isinstance(scores.real, ImageSet) and isinstance(scores.generated, ImageSet):
+        urls |= pair_thumbnails(scores.real, scores.generated, spread(pairs, most_images) if most_images else pairs)
+        urls |= thumbnails("a", scores.real, (example.row for example in least_covered))
+    return _Shown([cause.finding for cause in scores.causes[:most_findings]], pairs, least_covered, urls)
 
 
 def scores_page(scores: Scores) -> str:
     sides, shown = {"a": scores.real, "b": scores.generated}, _shown(scores)
-    return render("scores.html", scores=scores, sides=sides, shown=shown, words=score_sentences, roles=_ROLES)
+    values = explored(scores.diff, shown.findings, shown.urls) if scores.diff else {"thumbnails": shown.urls}
+    return render("scores.html", scores=scores, sides=sides, shown=shown, words=score_sentences, roles=_ROLES, **values)
 
 
 def ranking_page(ranking: RankedScores) -> str:
-    return render(
-        "ranking.html",
-        ranking=ranking,
-        sides={"a": ranking.best.real},
-        each_shown=[_shown(scores, _FINDINGS_OF_EACH, _IMAGES_OF_EACH) for scores in ranking.scores],
-        words=score_sentences,
-        ranked=ranking_sentences,
-        roles=_ROLES,
-    )
+    each_shown = [_shown(scores, _FINDINGS_OF_EACH, _IMAGES_OF_EACH) for scores in ranking.scores]
+    for scores, shown in zip(ranking.scores, each_shown, strict=True):
+        shown.urls.update(example_thumbnails(scores.diff, shown.findings) if scores.diff else {})
+    values = {"sides": {"a": ranking.best.real}, "words": score_sentences, "ranked": ranking_sentences}
+    return render("ranking.html", ranking=ranking, each_shown=each_shown, roles=_ROLES, **values)
 
 
 def sweep_page(sweep: TruncationScores) -> str:

@@ -62,7 +62,12 @@ def match_copies(real: Reference, generated: Floats) -> Matches:
     """The limit is that with the clearest excess, if any has one."""
     originals, distances = _two_nearest(generated, real.features, real.first)
     ratios, held_out = _ratios(distances, real.ceiling), real.held_out
-    counts, expected = ((each[:, None] < _LIMITS).sum(axis=0) for each in (ratios, held_out))
+    # Samples that crowd where real images are sparse come loosely near the same few, so those count for their share.
+    most = np.where(np.array(_LIMITS) > _USUAL_LIMIT, -(-len(generated) // len(real.features)), len(generated))
+    counts = np.array(
+        [np.bincount(originals[ratios < limit]).clip(max=cap).sum() for limit, cap in zip(_LIMITS, most, strict=True)]
+    )
+    expected = (held_out[:, None] < _LIMITS).sum(axis=0)
     tests = zip(counts.tolist(), expected.tolist(), strict=True)
     p_values = len(_LIMITS) * np.array([excess_p_value(own, len(ratios), other, len(held_out)) for own, other in tests])
     # The p-values of wholesale copying are all zero, so the z-scores choose.

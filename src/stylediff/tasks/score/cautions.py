@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
 from stylediff.tasks.score.results import Scores
 from stylediff.tasks.score.statistics import Statistics
@@ -19,6 +18,11 @@ def cautions(scores: Scores, assumed: Sequence[str], wanted: Collection[str]) ->
         yield f"{name} records no sample count or convention. It is assumed to hold {convention}."
     if features.name == "inception" and features.distance == "FD":
         yield "These are not the published Inception weights, so the distance is not a FID."
+    if (spec := scores.real.encoder) and spec.family == "dinov2" and not spec.position_offset:
+        yield (
+            "The stored features are from stylediff 0.2.0, whose DINOv2 differed slightly from Meta's. "
+            "Make the file again to compare with published figures."
+        )
     if scores.frechet_distance is not None:
         yield from _about_sizes(scores)
     if isinstance(scores.real, Statistics) or isinstance(scores.generated, Statistics):
@@ -42,12 +46,12 @@ def _about_sizes(scores: Scores) -> Iterator[str]:
         yield f"The {name} falls as sets grow, so it compares only with one from sets of these sizes."
 
 
-def about_files(real: Embedding, generated: Embedding) -> Iterator[str]:
+def about_files(real: Embedding, generated: Embedding, advice: str = "") -> Iterator[str]:
     """For scores with no explanation, which would measure these."""
     sides = [side.properties for side in (real, generated) if side.properties is not None]
     if len(sides) < 2:
         return
-    effect = f"That can move the scores. The {option('explain')} option measures how much."
+    effect = f"That can move the scores. {advice}".strip()
     jpeg = [np.mean(side["format"] == b"JPEG") for side in sides]
     quality = [np.median(side["jpeg_quality"]) for side in sides]
     if abs(jpeg[0] - jpeg[1]) > 0.25:

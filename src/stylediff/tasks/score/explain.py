@@ -7,6 +7,7 @@ from functools import cached_property
 
 from stylediff.base.errors import StyleDiffError
 from stylediff.base.files import PathLike
+from stylediff.base.options import option
 from stylediff.data.items import Table
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.run import EmbedOptions, embed_tables
@@ -46,7 +47,8 @@ class Explainer:
         if len(sides) < 2:
             return scores
         if not self.enabled or not (words := self._words):
-            return replace(scores, notes=(*scores.notes, *about_files(*sides)))
+            advice = "" if self.enabled else f"The {option('explain')} option measures how much."
+            return replace(scores, notes=(*scores.notes, *about_files(sides[0], sides[1], advice)))
         try:
             samples, read = self._read(sides, words.encoder)
         except StyleDiffError as error:

@@ -19,7 +19,7 @@ from stylediff.encoders.protocol import Encoder
 from stylediff.encoders.spec import EncoderSpec, parse_spec
 from stylediff.tasks.score.accumulator import Accumulator
 from stylediff.tasks.score.features import Features, describe, feature_encoder
-from stylediff.tasks.score.statistics import Statistics, holds_statistics, read_statistics, width_of
+from stylediff.tasks.score.statistics import Statistics, holds_statistics, read_statistics, resize_in_name, width_of
 
 Scored = Source | Statistics | Accumulator
 ScoredSet = Embedding | Statistics
@@ -49,8 +49,7 @@ def load_inputs(opened: Sequence[ScoredSet | Table], request: EncoderSpec, optio
     like = next((side.encoder for side in stored if side.encoder), None)
     has_images = len(stored) < len(opened)
     if foreign and not like and request.family in {None, "inception"} and width_of(foreign[0]) in LAYERS:
-        # clean-fid puts its mode in the file's name.
-        resize = "clean-fid" if "_clean_" in os.path.basename(foreign[0].name) else None
+        resize = resize_in_name(foreign[0].name)
         request = request.filled_from(parse_spec("inception", layer=width_of(foreign[0]), resize=resize))
     encoder = feature_encoder(request, like) if has_images or (request != EncoderSpec() and (like or foreign)) else None
     spec = encoder.spec if encoder else like
@@ -75,7 +74,7 @@ def _require_match(side: ScoredSet, spec: EncoderSpec | None, beside_images: boo
         raise StyleDiffError(
             f"{side.name} was made with {side.encoder.key}, but this run uses {spec.key}. "
             f"Make both with the same {option('features')}, {option('weights')}, {option('layer')} and "
-            f"{option('resize')}."
+            f"{option('resize')}, and with one version of stylediff."
         )
     if beside_images and side.encoder is None and len(side):
         raise StyleDiffError(f"{side.name} holds features of unknown origin, so it cannot be scored against images.")

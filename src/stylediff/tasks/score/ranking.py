@@ -7,7 +7,7 @@ from statistics import NormalDist
 from stylediff.embedding.embedded import Embedding
 from stylediff.stats.frechet_noise import LEAST_IMAGES
 from stylediff.tasks.score.inputs import ScoredSet
-from stylediff.tasks.score.results import Gap, RankedScores, Scores
+from stylediff.tasks.score.results import ScoreGap, RankedScores, Scores
 
 _LEVEL = 0.05
 
@@ -38,13 +38,13 @@ def rank(scores: Sequence[Scores], notes: Sequence[str]) -> RankedScores:
     # Bonferroni's correction, which lets the intervals and the tests agree.
     critical = normal.inv_cdf(1 - _LEVEL / 2 / len(pairs))
 
-    def gap(better: int, worse: int) -> Gap:
+    def gap(better: int, worse: int) -> ScoreGap:
         value, (first, second) = values[worse] - values[better], (scores[i].influences.get(by) for i in (better, worse))
         if first is None or second is None:
-            return Gap(better, worse, value)
+            return ScoreGap(better, worse, value)
         error = second.less(first).error
         p_value = min(1.0, 2 * len(pairs) * normal.cdf(-value / error)) if error else float(value == 0)
-        return Gap(better, worse, value, value - critical * error, value + critical * error, p_value)
+        return ScoreGap(better, worse, value, value - critical * error, value + critical * error, p_value)
 
     gaps = tuple(gap(*pair) for pair in pairs)
     if any(each.p_value is None for each in gaps):

@@ -92,7 +92,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Gap:
+class ScoreGap:
     """How much further from the real set `worse` is than `better`. Both are positions among the generated sets.
 
     The 95% interval and the p-value allow for the number of pairs. Without a test they are None.
@@ -117,7 +117,7 @@ class RankedScores:
     scores: tuple[Scores, ...] = field(repr=False)
     by: str
     order: tuple[int, ...]
-    differences: tuple[Gap, ...]
+    differences: tuple[ScoreGap, ...]
     notes: tuple[str, ...] = ()
 
     @property
