@@ -1,18 +1,20 @@
-"""The paper's experiments in a StyleSpace from `stylediff train`. Each writes its report, to be looked at."""
+"""The paper's experiments in a StyleSpace from `stylediff train`. All but `sharpness` write a report."""
 
 import argparse
 import json
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
-from common import labels, print_row, share
+from common import labels, plant, print_row, share
 from file_effects import bdd_with_night
 
 import stylediff
 from stylediff.api.demo import IMAGES_PER_SET, PLANTED
 from stylediff.scenes import sample_scenes
+from stylediff.tasks.compare import traversals
 
-ENDS = 10
+ENDS, STARTS = 10, 100
 
 
 def area_under_curve(values, has):
@@ -64,6 +66,29 @@ def smile(space, celeba):
     print(result.fit)
 
 
+def sharpness(space, celeba):
+    """FD-DINOv2 from real faces to each kind of sequence along the smile, over many starting faces."""
+    faces = stylediff.embed(celeba / "labels.csv", space=space)
+    sides = [faces.take(rows) for rows in plant(labels(faces)["Smiling"], 0.75, 0.25, 1000, np.random.default_rng(0))]
+    only_sequences = {"_named": lambda finding, *_: finding, "_fit": lambda *_: None}
+    with mock.patch.multiple(traversals, _STARTS=STARTS, _RECONSTRUCTED_A_SIDE=STARTS // 2, **only_sequences):
+        [top] = stylediff.compare(*sides, rank="paper", top=1).findings
+    unseen = sorted({*faces.paths} - {path for side in sides for path in side.paths})
+    real = stylediff.embed(unseen[: 3 * STARTS], space="dinov2:small")
+    print_row(top.name, "FD-DINOv2")
+    # One frame of each sequence, since the five are of one face.
+    drawn, retouched = (
+        [row[index % 5] for index, row in enumerate(rows)] for rows in (top.traversals, top.traversals_together)
+    )
+    for name, frames in {
+        "generator": drawn,
+        "retouched photos": retouched,
+        "the same, at the generator's size": [frame.resize(drawn[0].size) for frame in retouched],
+        "other real faces": unseen[-STARTS:],
+    }.items():
+        print_row(name, stylediff.metrics(real, frames, only="fid").frechet_distance)
+
+
 def driving(space, kitti, bdd):
     """The paper's ranking, on BDD at 40% night. A time-of-day axis orders night against day at 0.9 or more."""
     kitti, bdd = (stylediff.embed(folder / "labels.csv", space=space) for folder in (kitti, bdd))
@@ -80,7 +105,7 @@ def driving(space, kitti, bdd):
 
 
 if __name__ == "__main__":
-    experiments = {experiment.__name__: experiment for experiment in (scenes, smile, driving)}
+    experiments = {experiment.__name__: experiment for experiment in (scenes, smile, sharpness, driving)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment", choices=experiments)
     parser.add_argument("model", type=Path)

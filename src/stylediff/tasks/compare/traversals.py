@@ -1,5 +1,6 @@
 """What a generator adds to a comparison: sequences along each finding, names for channels, and a check of its fit."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,9 +13,11 @@ from stylediff.data.decode import decode_item
 from stylediff.data.media import UnreadableImage
 from stylediff.embedding.embedded import Embedding
 from stylediff.encoders.protocol import encode
+from stylediff.features.vocabulary import Vocabulary
 from stylediff.features.words import Words
 from stylediff.stylegan.model import StyleModel, signed_pixels
 from stylediff.tasks.compare.results import Diff, Finding, Fit, Sequences
+from stylediff.tasks.compare.retouching import Retoucher
 
 Sets = tuple[Embedding, Embedding]
 
@@ -24,6 +27,7 @@ _RECONSTRUCTED_A_SIDE = 3
 _FINDINGS_TRAVERSED = 10
 _REAL_AT_EACH_END = 16
 _FRAME_SIDE = 256
+_LEAST_SHARP_PIXELS = 200**2
 _LEAST_CHANGE = 0.015
 # An axis that alone makes less than this part of the change in pixels shares its attribute with others.
 _LEAST_ALONE = 0.3
@@ -44,8 +48,13 @@ def illustrate(diff: Diff, sets: Sets, model: StyleModel, words: Words | None) -
     traversed = [index for index, finding in enumerate(findings) if finding.profile.direction is not None][
         :_FINDINGS_TRAVERSED
     ]
+    # A small generator's frames are too soft to show a fine change, such as a smile.
+    size = model.generator.shape.size()
+    retoucher = Retoucher(sets, size) if traversed and real and np.prod(size) < _LEAST_SHARP_PIXELS else None
     for index in with_progress(traversed, len(traversed), "Drawing traversals", "findings"):
         finding = _with_sequences(findings[index], sets, model, starts[:_STARTS])
+        if retoucher and (retouched := retoucher.sequences(_values(finding), _targets(finding), _STARTS)):
+            finding = replace(finding, traversals_together=retouched)
         findings[index] = _named(finding, sets, words) if words else finding
     return replace(diff, findings=tuple(findings), fit=fit)
 
@@ -81,12 +90,19 @@ def traversal_styles(finding: Finding, starts: Floats, in_stylespace: Mask, slop
     """
     direction = np.zeros(starts.shape[1])
     direction[in_stylespace] = finding.profile.direction
-    low, high = np.quantile(np.concatenate([finding.profile.a, finding.profile.b]), [0.005, 0.995])
-    targets = np.linspace(low, high, STEPS)
-    moved: Floats = starts[:, None] + (targets - (starts @ direction)[:, None])[:, :, None] * (
+    moved: Floats = starts[:, None] + (_targets(finding) - (starts @ direction)[:, None])[:, :, None] * (
         direction if slopes is None else slopes
     )
     return moved
+
+
+def _values(finding: Finding) -> Floats:
+    return np.concatenate([finding.profile.a, finding.profile.b])
+
+
+def _targets(finding: Finding) -> Floats:
+    low, high = np.quantile(_values(finding), [0.005, 0.995])
+    return np.linspace(low, high, STEPS)
 
 
 def _small(image: Image.Image) -> Image.Image:
@@ -103,18 +119,30 @@ def _pictures(side: Embedding, rows: Indices) -> list[Image.Image]:
 
 
 def _named(finding: Finding, sets: Sets, words: Words) -> Finding:
-    """Add the phrase that changes most along the sequences and between the real images at the two ends."""
-    sequences = finding.traversals_together or finding.traversals
-    changes = [tuple(encode(words.encoder, [row[end] for row in sequences]).mean(axis=0) for end in (0, -1))]
-    order = np.argsort(np.concatenate([finding.profile.a, finding.profile.b]))
+    """Add the phrase that changes most along either kind of sequence and between the real images at the two ends."""
+
+    def mean_vectors(ends: Iterable[list[Image.Image]]) -> list[Floats]:
+        return [encode(words.encoder, pictures).mean(axis=0) for pictures in ends]
+
+    order = np.argsort(_values(finding))
     count, in_a = min(_REAL_AT_EACH_END, len(order) // 2), len(sets[0])
     ends = [
         _pictures(sets[0], rows[rows < in_a]) + _pictures(sets[1], rows[rows >= in_a] - in_a)
         for rows in (order[:count], order[-count:])
     ]
-    if all(ends):
-        changes.append(tuple(encode(words.encoder, pictures).mean(axis=0) for pictures in ends))
-    vocabulary = words.vocabulary
+    real = [mean_vectors(ends)] if all(ends) else []
+    merit, phrase, rises = max(
+        _best_phrase([mean_vectors([row[end] for row in sequences] for end in (0, -1)), *real], words.vocabulary)
+        for sequences in (finding.traversals, finding.traversals_together)
+        if sequences
+    )
+    if merit < _LEAST_CHANGE:
+        return finding
+    return replace(finding, name=f"{finding.name}: {'' if rises or finding.shape == 'spread' else 'less '}{phrase}")
+
+
+def _best_phrase(changes: list[list[Floats]], vocabulary: Vocabulary) -> tuple[float, str, bool]:
+    """Its merit, its name and whether it rises. Each change is a vector at the low end and one at the high end."""
     low, high = np.mean(changes, axis=0) @ vocabulary.meanings.T
     # The smaller of the two changes: real images also differ in what merely goes with the channel.
     moves = np.array([vocabulary.axes.scores(end - start) for start, end in changes])
@@ -122,10 +150,7 @@ def _named(finding: Finding, sets: Sets, words: Words) -> Finding:
     match = np.maximum(low, high)
     merit = change * vocabulary.trust(match) * (match > vocabulary.calibration.faint_match)
     best = int(merit.argmax())
-    if merit[best] < _LEAST_CHANGE:
-        return finding
-    less = "less " if moves[0, best] < 0 and finding.shape != "spread" else ""
-    return replace(finding, name=f"{finding.name}: {less}{vocabulary.axes.names[best]}")
+    return float(merit[best]), vocabulary.axes.names[best], bool(moves[0, best] > 0)
 
 
 def _fit(model: StyleModel, real: list[Image.Image], styles: Floats, words: Words | None) -> Fit:
