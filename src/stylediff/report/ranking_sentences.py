@@ -4,7 +4,7 @@ import re
 
 from stylediff.report import score_sentences
 from stylediff.report.score_sentences import number
-from stylediff.tasks.score.results import ScoreGap, RankedScores, Scores
+from stylediff.tasks.score.results import RankedScores, ScoreGap, Scores
 
 Cells = tuple[list[str], list[list[str]]]
 """Headings, and rows."""

@@ -25,7 +25,7 @@ class Retoucher:
     """Holds a random sample of the sets' images, all stretched to one shape, as the model saw them."""
 
     def __init__(self, sets: Sequence[Embedding], shape: tuple[int, int]) -> None:
-        items = [item for side in sets for item in side.table.items or [None] * len(side)]
+        items = [side.table.item(row) if side.table.items else None for side in sets for row in range(len(side))]
         starts = np.cumsum([0, *map(len, sets)])
         rows = np.concatenate(
             [start + random_rows(len(side), _MEASURED_A_SIDE) for start, side in zip(starts, sets, strict=False)]

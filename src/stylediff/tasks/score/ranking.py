@@ -7,7 +7,7 @@ from statistics import NormalDist
 from stylediff.embedding.embedded import Embedding
 from stylediff.stats.frechet_noise import LEAST_IMAGES
 from stylediff.tasks.score.inputs import ScoredSet
-from stylediff.tasks.score.results import ScoreGap, RankedScores, Scores
+from stylediff.tasks.score.results import RankedScores, ScoreGap, Scores
 
 _LEVEL = 0.05
 
