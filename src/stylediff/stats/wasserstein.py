@@ -43,9 +43,10 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
             xs, ys = np.ldexp(xs, -exponents), np.ldexp(ys, -exponents)
         else:
             exponents[:] = 0
+        cost: Floats
         if xs.shape == ys.shape:
             gaps = xs - ys
-            cost: Floats = _dot(gaps, gaps) / len(first)
+            cost = _dot(gaps, gaps) / len(first)
         else:
             gaps = xs.take(x_ranks, 1, mode="clip")
             gaps -= ys.take(y_ranks, 1, mode="clip")
