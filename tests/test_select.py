@@ -12,6 +12,7 @@ from stylediff import StyleDiffError
 from stylediff.embedding import sample
 from stylediff.stats.herding import herd
 from stylediff.tasks.select import auto
+from stylediff.tasks.select.coverage import coverage
 from stylediff.tasks.select.pool import priority_sample
 from stylediff.tasks.select.request import METHODS
 
@@ -40,6 +41,29 @@ def test_indices_of_an_embedding_are_its_rows(day, night):
     real = stylediff.embed([night / "gone.png", *night.iterdir()])
     result = stylediff.select(day, real, 5)
     assert [real.paths[index] for index in result.indices] == result.paths
+
+
+def test_a_large_set_is_sampled_unless_it_is_cached_or_its_extremes_matter(day, night, encoded, monkeypatch, capsys):
+    monkeypatch.setattr("stylediff.api.large_set.SEARCH_LIMIT", 50)
+    monkeypatch.setattr("stylediff.api.large_set._IMAGES_PER_PICK", 10)
+    result = stylediff.select(day, night, 5)
+    assert (len(encoded), result.real.paths) == (170, stylediff.embed(night, sample=50).paths)
+    assert "sample=120 embeds them all" in capsys.readouterr().err
+    assert result.notes[0] == "The picks and every figure are from a random 50 of the 120 real images."
+    assert [str(sorted(night.iterdir())[index]) for index in result.indices] == result.paths
+    assert stylediff.select(day, night, 3).paths == result.paths[:3]
+    second = stylediff.select(day, night, 1, picked=result)
+    assert len(second.real) == 60 and second.paths[0] not in result.paths
+    assert len(stylediff.select(day, night, 5, method="endpoint").real) == 120
+    assert len(stylediff.select(day, night, 5).real) == 120
+
+
+def test_coverage_on_a_sample_is_that_of_its_source():
+    rng = np.random.default_rng(0)
+    dev, real, picks = rng.normal(3, 1, (50, 200)), rng.normal(size=(20_000, 200)), np.arange(100)
+    alone, half, few = (coverage(dev, real[:1000], picks, size).picks[-1] for size in (None, 2000, 20_000))
+    assert few == pytest.approx(coverage(dev, real, picks).picks[-1], abs=0.05)
+    assert few < half < alone
 
 
 def test_one_finding_can_be_asked_for():

@@ -66,7 +66,11 @@ def select(
 
     The sets are as for `compare`, and the options are those of `stylediff select`. `picked` also takes earlier
     results, and `weight_by` a number for each real image.
+
+    Of 20,000 real images or more that are not cached, the default method embeds only a random part. A `sample` of
+    the set's size embeds them all.
     """
+    from stylediff.api.large_set import sample_to_pick_from
     from stylediff.api.results import Selection
     from stylediff.data.annotations.index import find_labels
     from stylediff.embedding.load import embed_opened, expected_shape, open_source, table_of
@@ -92,7 +96,12 @@ def select(
     labels = find_labels(list(map(table_of, opened))) if objects else []
     spec = parse_spec(space, weights=model, detail=detail)
     embedding = EmbedOptions(sample, time_limit, threads, scheduler)
-    have, wanted = embed_opened(opened, spec, embedding)
+    # The other ways to pick depend on the extremes of the whole set.
+    by_coverage = method == "auto" and not finding and not objects and weight_by is None
+    picks, unlimited = k + sum(map(len, rounds)), sample is None and time_limit is None
+    some = sample_to_pick_from(opened, picks, spec) if by_coverage and unlimited else None
+    have, wanted = embed_opened([opened[0], some or opened[1]], spec, embedding)
+    wanted = replace(wanted, sampled_from=len(opened[1])) if some else wanted
     whole = replace(embedding, sample=None, time_limit=None)
     earlier = embed_opened([wanted, *rounds], spec, whole)[1:] if rounds else []
     crops = embed_crops((have, wanted), labels, embedder_like(have, spec, embedding)) if objects else []

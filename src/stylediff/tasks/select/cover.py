@@ -50,6 +50,9 @@ def cover(
     """
     dev, request = _with_earlier(have, earlier, request)
     k, notes = request.k, []
+    if everything.sampled_from:
+        sizes = f"{len(everything):,} of the {everything.sampled_from:,}"
+        notes.append(f"The picks and every figure are from a random {sizes} real images.")
     unpicked = np.ones(len(everything), bool)
     if earlier:
         unpicked = ~np.isin(row_keys(everything.vectors), row_keys(dev.vectors[len(have) :]))
@@ -111,7 +114,7 @@ def cover(
     closed = [_closed(gap, counts[gap.name], added, search.context) for gap in gaps or [overall]]
     total = Closure(*np.sum([list(vars(gap.distance).values()) for gap in closed], axis=0).tolist())
     verdict: Verdict = "differs" if search.differences else "inconclusive" if search.too_few else "same"
-    covered = coverage(dev.vectors, everything.vectors, np.array(list(names)))
+    covered = coverage(dev.vectors, everything.vectors, np.array(list(names)), everything.sampled_from)
     sets = ImageSet.of(have), ImageSet.of(everything)
     atlas = Atlas.of(have, everything, list(names))
     return Cover(request.method, verdict, picks, tuple(closed), total, covered, tuple(notes), *sets, atlas)

@@ -9,11 +9,14 @@ from stylediff.tasks.select.results import Coverage
 _MEASURED, _NEIGHBOURS, _RANDOM_DRAWS, _POINTS = 1000, 10, 5, 100
 
 
-def coverage(dev: Floats, real: Floats, picks: Indices) -> Coverage:
+def coverage(dev: Floats, real: Floats, picks: Indices, sampled_from: int | None = None) -> Coverage:
     """As in Naeem et al. (2020): an image is covered if a labelled one is as near as its tenth neighbour."""
     sphere, rng = Sphere(dev, real), np.random.default_rng(1)
-    measured = sphere(real[rng.permutation(len(real))[:_MEASURED]])
+    measured = sphere(real[own := rng.permutation(len(real))[:_MEASURED]])
     balls = radii(cosine_distances(measured, measured), min(_NEIGHBOURS, 1 + len(real) // 20))
+
+    # A sample's images are picked more often than its source's, so only that share of them may cover themselves.
+    own[: round(len(own) * len(real) / (sampled_from or len(real)))] = -1
 
     def first_to_cover(vectors: Floats, rows: Indices, uncovered: Indices) -> Floats:
         """For each measured image, how many of the rows it takes to cover it."""
@@ -23,6 +26,8 @@ def coverage(dev: Floats, real: Floats, picks: Indices) -> Coverage:
             if not len(uncovered := np.flatnonzero(np.isinf(needed))):
                 break
             inside = cosine_distances(measured[uncovered], sphere(vectors[rows[part]])) <= balls[uncovered, None]
+            if vectors is real:
+                inside &= own[uncovered, None] != rows[part]
             needed[uncovered] = np.where(inside.any(axis=1), part.start + 1 + inside.argmax(axis=1), np.inf)
         return needed
 
