@@ -17,5 +17,5 @@ def write_demo_sets(folder: Path) -> list[Path]:
         sets.append(claim_folder(folder / name))
         scenes = sample_scenes(IMAGES_PER_SET, side, **{factor: chances[side] for factor, chances in PLANTED.items()})
         for index, scene in enumerate(with_progress(scenes, len(scenes), f"Rendering {name}", "images")):
-            render(scene).save(sets[-1] / f"{index:03}.jpg", quality=92)
+            render(scene).save(sets[-1] / f"{index:03}.jpg", quality=92, comment="stylediff demo")
     return sets

@@ -101,7 +101,7 @@ def remarks(finding: Finding) -> list[str]:
     if finding.slice:
         return [*slice_sentences.remarks(finding, finding.slice), *said]
     if finding.look and finding.named:
-        said.append("This is a change of look: it tells the side of nearly every image.")
+        said.append("This is a change of look: nearly every image shows which set it is from.")
     if finding.shape == "degree":
         said.append("The images do not divide clearly into those with it and without, so there is no share.")
     if finding.related:
@@ -116,7 +116,11 @@ def remarks(finding: Finding) -> list[str]:
 
 
 def measurements(finding: Finding) -> str:
-    return ", ".join(f"{each.name} ({each.a} against {each.b})" for each in finding.measured)
+    def pair(of_a: str, of_b: str) -> str:
+        unit = " " + of_b.partition(" ")[2]
+        return f"{of_a.removesuffix(unit)} against {of_b}"
+
+    return ", ".join(f"{each.name} ({pair(each.a, each.b)})" for each in finding.measured)
 
 
 def diff_headline(diff: Diff) -> str:
@@ -178,7 +182,7 @@ def diff_notes(diff: Diff) -> list[str]:
         advice = f" {option('group_by', 'none')} counts every image." if diff.verdict == "inconclusive" else ""
         counts = "{:,} independent images in A and {:,} in B".format(*diff.independent)
         reasons = "; ".join(_GROUPED[reason] for reason in diff.evidence.grouped_by)
-        notes.append(f"Counted once: {reasons}. That leaves {counts}.{advice}")
+        notes.append(f"These count as one image in the test: {reasons}. That leaves {counts}.{advice}")
     if diff.evidence.by_frame:
         notes.append(
             "The change is far beyond the variation within a recording, so every frame is tested. "

@@ -22,7 +22,8 @@ def describe(attribute: Attribute, context: Context) -> Finding:
     signal, shape = difference.signal, _shape(attribute)
     presence = signal.family.presence if signal.credible else None
     design, within = context.design.only(signal.stratum), context.conditions.within
-    measured = {each.name: typical(each, *design.balanced) for each in difference.signals[1:] if each.role == "pixel"}
+    properties = (each for each in difference.signals[1:] if each.role == "pixel")
+    measured = {each.name: typical(each, *design.balanced) for each in properties if _moves(each, *design.balanced)}
     measured.pop(signal.name, None)
     return Finding(
         name=attribute.name,
@@ -59,6 +60,12 @@ def typical(signal: Signal, first: Indices, second: Indices) -> tuple[str, str] 
         scores = family.scores[np.concatenate([first, second])]
         family = replace(family, scores=scores, sides=(images[first], images[second]))
     return family.typical(signal.column)
+
+
+def _moves(signal: Signal, first: Indices, second: Indices) -> bool:
+    """Whether the medians differ by a small effect or more, in Cohen's terms. A property may differ in a few images."""
+    scores = signal.family.scores[:, signal.column]
+    return bool(abs(np.median(scores[first]) - np.median(scores[second])) >= 0.2 * scores.std())
 
 
 def _shape(attribute: Attribute) -> Shape:

@@ -166,6 +166,7 @@ class Finding:
     """One difference: `more_in` has more of `name`, or for a change of spread is the wider side.
 
     In `traversals` its axis moves alone. Where that shows little, in `traversals_together` the others follow it.
+    `retouched` are real photos, edited as the axis changes the real images.
     `within` is the class or stratum that it holds in, if it holds in one alone. Otherwise, if a column is `held`
     fixed, its shares are for one mix of it. The finding that this column itself differs names it in `mix`.
     With `of_boxes`, its shares and profile count annotated boxes and not images.
@@ -202,6 +203,7 @@ class Finding:
     slice: Slice | None = None
     traversals: Sequences = field(default=(), repr=False, compare=False)
     traversals_together: Sequences = field(default=(), repr=False, compare=False)
+    retouched: Sequences = field(default=(), repr=False, compare=False)
 
     @property
     def stratum(self) -> str | None:
