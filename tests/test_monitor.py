@@ -5,6 +5,7 @@ import shutil
 from datetime import UTC, datetime
 
 import numpy as np
+import pandas
 import pytest
 from conftest import write_scenes
 from filelock import FileLock
@@ -91,6 +92,25 @@ def test_a_second_change_alarms_beside_an_ignored_one():
     result = stylediff.monitor(reference, *batches, ignore=["Axis 0", "axsi 1"])
     assert [[each.name for each in one.findings] for one in result.batches] == [[], [], [], ["axis 5"]]
     assert result.ignored == ("axis 0",) and "axsi 1" in result.to_dict()["notes"][-1]
+
+
+def test_a_new_change_leads_one_that_goes_on():
+    rng = np.random.default_rng(2)
+    reference, batches = batch(rng, size=800), [batch(rng, 30) for _ in range(4)]
+    batches[-1][-25:, 5] += 9
+    result = stylediff.monitor(reference, *batches)
+    assert [each.name for each in result.findings] == ["axis 5", "axis 0"] and "axis 5" in str(result)
+
+
+@pytest.mark.parametrize(("changed", "given", "expected"), [(9, None, 4), (2, None, 1), (9, 1, 1)])
+def test_the_default_baseline_grows_until_an_alarm(changed, given, expected, tmp_path):
+    rng = np.random.default_rng(6)
+    vectors = np.vstack([batch(rng, 50 * (date >= changed)) for date in range(8)])
+    dates = [f"2024-05-{1 + row // 100:02}" for row in range(800)]
+    for count in 100, 300, 800:
+        stream = pandas.DataFrame({"vector": list(vectors[:count]), "taken": dates[:count]})
+        result = stylediff.monitor(stream, every="day", baseline=given if count == 100 else None, out=tmp_path)
+    assert sum(each.baseline for each in result.batches) == expected and result.alarm == (changed < 8)
 
 
 def test_batch_by_batch_equals_all_at_once(tmp_path, monkeypatch):

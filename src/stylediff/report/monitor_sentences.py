@@ -29,6 +29,13 @@ def claim(change: Change) -> str:
     return f"{has} {more} images {f'past a cut on {name}' if change.kind == 'file' else which}: about {shares}."
 
 
+def label(change: Change) -> str:
+    """For a table of batches. Only a thing or a fault has a share that means something alone."""
+    name = change.name if change.rising else f"less {change.name}"
+    has_share = change.counted and change.named and change.kind != "file" and change.share_batch
+    return f"{name} {percent(change.share_batch.value)}" if has_share else name
+
+
 def status(batch: Verdict) -> str:
     said = "baseline" if batch.baseline else "alarm" if batch.alarm else "quiet"
     return f"{said} so far" if batch.unfinished else said
@@ -70,9 +77,7 @@ def notes(result: Timeline) -> list[str]:
     baseline = [batch for batch in result.timeline if batch.baseline]
     images, said = sum(batch.images for batch in baseline), []
     if len(baseline) > 1:
-        said.append(
-            f"The limit allows for the variation among {len(baseline)} baseline batches, and the quiet ones since."
-        )
+        said.append(f"Ordinary variation is learnt from {len(baseline)} baseline batches, and the quiet ones since.")
     else:
         said.append(
             f"The baseline is one set. If ordinary batches vary, put some first and count them in {option('baseline')}."

@@ -35,13 +35,15 @@ Marks = NDArray[np.uint64]
 class History:
     """The first `baseline` batches are ordinary by definition. Unless cut by `every`, the very first is the reference.
 
-    Those before `judged` have their verdicts. `parts` divide a baseline of one batch.
+    Those before `judged` have their verdicts. `parts` divide a baseline of one batch. Until it is `settled`, a baseline
+    of periods grows with the stream.
     """
 
     every: str | None = None
     source: str = ""
     encoder: str | None = None
     baseline: int = 0
+    settled: bool = False
     judged: int = 0
     parts: list[int] | None = None
     undated: list[str] = field(default_factory=list)

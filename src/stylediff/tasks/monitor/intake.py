@@ -61,6 +61,8 @@ def take_batches(history: History, sources: Sequence[Any], baseline: int | None,
 def take_periods(history: History, source: Any, baseline: int | None, embed: Embedder) -> None:
     """Images that the source has dropped since an earlier run stay in their periods."""
     assert history.every is not None
+    # A baseline that grew after an alarm would swallow the change.
+    history.settled |= baseline is not None or bool(history.tracks)
     content = embed.open(source, "the images")
     marks = _marks(content)
     seen = np.concatenate([marks[:0], *map(history.marks, history.batches)])
@@ -91,7 +93,7 @@ def take_periods(history: History, source: Any, baseline: int | None, embed: Emb
         else:
             _put(history, place - 1, batch, images, own, replacing=True)
     default = min(_DEFAULT_BASELINES.get(history.every, _DEFAULT_BASELINE), max(1, len(history.batches) // 2))
-    _set_baseline(history, baseline or history.baseline or default, 0)
+    _set_baseline(history, baseline or (history.baseline if history.settled else default), 0)
 
     usual = float(np.median([batch.reach for batch in history.batches[: history.baseline]]))
     for place, batch in list(enumerate(history.batches))[history.baseline :]:

@@ -97,9 +97,7 @@ class Timeline:
         names = _names([batch.source for batch in history.batches])
         lowered = {name.strip().lower(): name for name in history.ignored}
         left_out = [track for track in history.tracks if track.name.lower() in lowered]
-        tracks = sorted(
-            (each for each in history.tracks if each not in left_out), key=lambda each: each.kind != "health"
-        )
+        tracks = [each for each in history.tracks if each not in left_out]
         verdicts = [
             Verdict(
                 batch.source,
@@ -108,13 +106,13 @@ class Timeline:
                 batch.skipped,
                 place < history.baseline,
                 batch.unfinished,
-                tuple(_change(track, place, history.baseline, names) for track in tracks if track.episode_at(place)),
+                tuple(_change(track, place, history.baseline, names) for track in _alarming(tracks, place)),
             )
             for place, batch in enumerate(history.batches)
         ]
-        trends = sorted(
-            (_trend(track, history.baseline, names) for track in tracks), key=lambda each: -each.stretches[-1].last
-        )
+        lasts = sorted({track.episodes[-1].last for track in tracks}, reverse=True)
+        latest_first = dict.fromkeys(track for place in lasts for track in _alarming(tracks, place))
+        trends = [_trend(track, history.baseline, names) for track in latest_first]
         reference = None if history.every else verdicts.pop(0)
         ignored = tuple(dict.fromkeys(track.name for track in left_out))
         unknown = tuple(name for key, name in lowered.items() if key not in map(str.lower, ignored))
@@ -129,6 +127,12 @@ class Timeline:
     @property
     def timeline(self) -> tuple[Verdict, ...]:
         return self.batches if self.reference is None else (self.reference, *self.batches)
+
+
+def _alarming(tracks: Iterable[Track], place: int) -> list[Track]:
+    """Faults first, and then the newest, so that a change which has gone on for weeks does not hide today's."""
+    episodes = {track: episode for track in tracks if (episode := track.episode_at(place))}
+    return sorted(episodes, key=lambda track: (track.kind != "health", -episodes[track].detected))
 
 
 def _names(sources: Sequence[str]) -> list[str]:
