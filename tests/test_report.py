@@ -12,6 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import stylediff
+from stylediff.base.arrays import random_order
 from stylediff.data.items import Region
 from stylediff.report import listing
 from stylediff.stats.proportions import wilson_interval
@@ -122,6 +123,12 @@ def test_without_scripts_the_page_has_the_answer_a_sample_the_copies_and_the_fau
     assert page.locator("#in-both img").count() == 2 and page.locator("#map a").first.inner_text() == "night"
     assert sorted(page.locator(".notice h3").all_text_contents()) == ["empty file 1", "no such file or directory 1"]
     assert "black.png" in page.text_content(".notice:has-text('Blank images in B')")
+
+
+def test_the_part_of_the_sample_that_a_phone_shows_is_random_too(open_page, saved, result):
+    shown = open_page(saved, viewport={"width": 360, "height": 700}).locator("#sample .a figure:visible")
+    rows = [result.a.paths.index(figure.get_attribute("data-path")) for figure in shown.all()]
+    assert rows == random_order(len(result.a))[:8].tolist()
 
 
 def test_a_picture_is_enlarged_by_keyboard_with_its_path_and_cells(open_page, saved, result):

@@ -122,8 +122,8 @@ def test_identifiers_and_restatements_are_never_findings():
     result = stylediff.compare(table(vectors, error=wrong, cost=wrong + order / 1e4, **given), split_by="error")
     assert {each.kind for each in result.findings} == {"content"}
     assert result.notes == (
-        "Columns left out as identifiers: serial, patient_id.",
-        "Columns left out as restatements of error: cost, verdict, pred.",
+        "Columns not searched, because they are identifiers: serial, patient_id.",
+        "Columns not searched, because they give error away: cost, verdict, pred.",
     )
 
 

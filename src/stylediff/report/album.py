@@ -73,7 +73,7 @@ def data_url(image: Image.Image) -> str:
 def thumbnails(key: str, side: ImageSet, rows: Iterable[int]) -> Thumbnails:
     if side.table.items is None:
         return {}
-    album, wanted, stale = album_of(side.table), sorted(set(rows)), list[str]()
+    album, wanted, stale = album_of(side.table), dict.fromkeys(rows), list[str]()
     items = {row: album.placed(side.table.item(row)) for row in wanted if str(row) not in album.urls}
     missing = [list(items)[place] for place in reading_order(list(items.values()))]
 

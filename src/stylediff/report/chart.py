@@ -6,8 +6,18 @@ import numpy as np
 
 from stylediff.base.arrays import Floats
 from stylediff.tasks.compare.results import Finding
+from stylediff.tasks.objects import measures
 
 _BINS, _TALLEST = 32, 94
+# The measurements whose scores are not in the units of their sentences.
+_AXES = {
+    measures.SIZE: "log₂ of the share of the frame",
+    measures.SHAPE: "log₂ of width over height",
+    "aspect ratio": "log₂ of width over height",
+    "frame size": "log₂ of the number of pixels",
+    "JPEG compression": "100 less the quality",
+    "noise": "square root of the noise",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Chart:
     high: float
     ticks: list[tuple[float, str]]
     shares: list[tuple[float, str]]
+    axis: str
 
 
 def chart(finding: Finding) -> Chart:
@@ -53,7 +64,15 @@ def chart(finding: Finding) -> Chart:
     across, top = _round_numbers(low - margin, high + margin), float(np.max(shares))
     ticks = [(at, f"{value:,.12g}") for at, value in zip(place(across).tolist(), across.tolist(), strict=True)]
     up = [(_TALLEST * (share / top) ** power, f"{100 * share:.3g}%") for share in _round_numbers(0, top, 4).tolist()]
-    return Chart(a, b, counted, thresholds, root_scale, float(low - margin), float(high + margin), ticks, up)
+    ends = float(low - margin), float(high + margin)
+    return Chart(a, b, counted, thresholds, root_scale, *ends, ticks, up, _axis(finding))
+
+
+def _axis(finding: Finding) -> str:
+    if finding.kind not in {"file", "label"}:
+        return "score"
+    name = finding.name.removeprefix("low ")
+    return _AXES.get(name, name) + ", negated" * (name != finding.name)
 
 
 def _round_numbers(low: float, high: float, most: int = 6) -> Floats:

@@ -10,7 +10,8 @@ from stylediff.tasks.compare.atlas import Atlas
 
 _FEWEST_POINTS = 20
 _NEIGHBOURS, _FEWEST_MEMBERS = 15, 3
-_LABEL_ROOM = 18, 5
+# What a name takes of the map at phone width.
+_LABEL_ROOM = 28, 6
 
 
 @dataclass(frozen=True)

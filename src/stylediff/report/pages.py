@@ -36,7 +36,7 @@ def explored(diff: Diff, detailed: Sequence[Finding], shown: Thumbnails) -> dict
 
 
 def random_sample(diff: Diff, count: int = _SAMPLE_SHOWN) -> tuple[dict[str, list[str]], Thumbnails]:
-    """The paths of each side that has pictures, and those."""
+    """The paths of each side that has pictures, and those. A phone shows only the first, so their order is random."""
     urls: Thumbnails = {}
     for key, side in ("a", diff.a), ("b", diff.b):
         urls |= thumbnails(key, side, random_order(len(side))[:count].tolist())

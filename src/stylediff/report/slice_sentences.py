@@ -29,6 +29,12 @@ def headings(measure: Measure) -> list[str]:
     return ["Images", title(measure).capitalize(), "Others", *(["Of all error"] if measure.errors else [])]
 
 
+def legend(diff: Diff) -> list[str]:
+    """For the table of slices."""
+    shown = any(finding.slice and finding.slice.measure.errors for finding in diff.all_reported)
+    return ["“Of all error” is the part that would go if the slice did as well as the others."] * shown
+
+
 def figures(part: Slice) -> list[str]:
     return [f"{part.images:,}", *amounts(part), *([percent(part.excess_share)] if part.measure.errors else [])]
 
@@ -64,7 +70,7 @@ def _which(finding: Finding, part: Slice) -> str:
 def remarks(finding: Finding, part: Slice) -> list[str]:
     said = []
     if part.measure.errors:
-        said.append(f"The excess accounts for {percent(part.excess_share)} of all the error.")
+        said.append(f"If these did as well as the others, {percent(part.excess_share)} of all the error would go.")
     if part.typical:
         said.append("They are typically at {}, and the others at {}.".format(*part.typical))
     if finding.related and finding.mix:

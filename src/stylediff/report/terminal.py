@@ -52,6 +52,7 @@ def label_of(finding: Finding) -> str:
         *(["look"] if finding.look else []),
         *([finding.shape] if finding.shape in {"spread", "degree"} else []),
         *([f"with {finding.related[0]}"] if needs_words else []),
+        *([f"also {', '.join(finding.related)}"] if finding.mix and finding.related else []),
         *([f"goes with {finding.goes_with}"] if finding.goes_with else []),
     ]
     return slice_sentences.label(finding) + (f" ({', '.join(remarks)})" if remarks else "")
@@ -89,7 +90,7 @@ def print_findings(diff: Diff, console: Console) -> None:
         for finding in diff.findings
         if finding.look and finding.measured
     ]
-    for note in [*measured, *sentences.diff_notes(diff)]:
+    for note in [*measured, *slice_sentences.legend(diff), *sentences.diff_notes(diff)]:
         console.print(Text(printable(note)))
 
 
@@ -129,4 +130,4 @@ def tell_cover(cover: Cover) -> None:
     rows = [
         [gap.name, f"{gap.picks:,}", *(f"{value:.3f}" for value in vars(gap.distance).values())] for gap in cover.gaps
     ]
-    Console(stderr=True).print(table_of(["Gap"], ["Picks", "Before", "After", "Random"], rows))
+    Console(stderr=True).print(table_of(["Gap"], ["Picks", "Distance now", "With the picks", "With random ones"], rows))

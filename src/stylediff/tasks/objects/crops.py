@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylediff.base.arrays import Floats, Indices, random_rows, standardized
+from stylediff.base.progress import tell
 from stylediff.data.annotations.index import LabelIndex
 from stylediff.data.items import Table
 from stylediff.embedding.embedded import Embedding
@@ -121,5 +122,7 @@ def _embedded(
     sides: Sequence[Objects], chosen: Sequence[Indices], sets: Sequence[Embedding], embed: Embed
 ) -> list[Embedding]:
     tables = [side.crops(boxes) for side, boxes in zip(sides, chosen, strict=True)]
+    if count := sum(map(len, tables)):
+        tell(f"Looking at the crops of {count:,} boxes.")
     embedded = iter(embed(wanted) if (wanted := list(filter(len, tables))) else ())
     return [next(embedded) if len(table) else images.take([]) for table, images in zip(tables, sets, strict=True)]

@@ -34,10 +34,10 @@ def eligible_columns(
             restatements.append(name)
         elif not any(_is_same(variable, other) for other in eligible):
             eligible.append(variable)
-    reasons = {"identifiers": identifiers, f"restatements of {target.name}": restatements}
+    reasons = {"they are identifiers": identifiers, f"they give {target.name} away": restatements}
     listed = {reason: [name for name in names if name != FOLDER] for reason, names in reasons.items()}
     return tuple(eligible), [
-        f"Columns left out as {why}: {', '.join(names)}." for why, names in listed.items() if names
+        f"Columns not searched, because {why}: {', '.join(names)}." for why, names in listed.items() if names
     ]
 
 
