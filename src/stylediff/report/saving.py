@@ -19,6 +19,7 @@ _SIGNATURES = {
     ".json": rb'\{\n  "generator": "stylediff"',
     ".csv": rb"file,gap,index\n|set,file,group(\n|,.+ score)",
     ".npz": rb"PK.{28}stylediff-result",
+    ".jpg": rb"\xff\xd8.{,64}stylediff demo",
 }
 
 
@@ -35,6 +36,8 @@ def require_ours(out: PathLike | None, names: Sequence[str]) -> None:
 
 
 def _is_ours(path: Path) -> bool:
+    if path.suffix not in _SIGNATURES or not path.is_file():
+        return False
     with path.open("rb") as file:
         return re.match(_SIGNATURES[path.suffix], file.read(2**16), re.DOTALL) is not None
 
@@ -50,9 +53,8 @@ def save(folder: Path, names: Sequence[str], contents: Sequence[str | bytes]) ->
 
 def claim_folder(folder: Path) -> Path:
     """A folder for the demo's images: a new one, or one that the demo made."""
-    marker = folder / ".stylediff-demo"
-    if not marker.exists() and any(folder.glob("*")):
+    # Version 0.2.0 marked the folder, and not its images.
+    if not (folder / ".stylediff-demo").exists() and not all(map(_is_ours, folder.glob("[!.]*"))):
         raise StyleDiffError(f"{folder} holds files that are not the demo's. Give another folder as {option('out')}.")
     folder.mkdir(parents=True, exist_ok=True)
-    marker.touch()
     return folder
