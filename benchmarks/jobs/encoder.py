@@ -1,82 +1,86 @@
 """Images to vectors."""
 
-import math
+from functools import partial
 
 import numpy as np
 from common import print_row
 from PIL import Image
 
-from jobs.peer_encoders import BATCH, in_transformers, peers
+from jobs.peer_encoders import peers
 from jobs.timing import no_cached_vectors, seconds
 from stylediff.base.arrays import unit_rows
 from stylediff.base.threads import threaded_map, usable_cores
 from stylediff.data.readers import read_table
 from stylediff.embedding.run import EmbedOptions, embed_tables
+from stylediff.encoders.checkpoint import Checkpoint
 from stylediff.encoders.choose import load_encoder
 from stylediff.encoders.onnx_graph import Graph
 from stylediff.encoders.runtime import open_session
+from stylediff.encoders.siglip_windows import SiglipWindowEncoder
 from stylediff.encoders.spec import EncoderSpec
+from stylediff.tasks.compare.viewer import MOST_EXAMINED, SAMPLE_EXAMINED
 
 # For each token: 12 blocks, each with four square matrices and two of four times that size.
 MULTIPLY_ADDS = 12 * 12 * 768**2
 SIZES = {"fast": (160, 104), "full": (224, 196)}
-SECONDS_A_PEER = 3
+ROUNDS, SECONDS_A_TURN = 6, 1
 
 
 def embedding(photos, work):
-    """From files to vectors, with each model loaded. Only our figure includes the file properties and the cache."""
+    """From files to vectors, with each model loaded. Only our figures include the file properties and the cache."""
+    runs = {("stylediff", side): ours(load_encoder(EncoderSpec(detail=detail))) for detail, (side, _) in SIZES.items()}
+    runs |= {(name, side): run for side, _ in SIZES.values() for name, run in peers(side, photos[-16:])}
+    close_look = ours(SiglipWindowEncoder(Checkpoint(), tiles=2))
+    rates, vectors = take_turns(runs | {"close look": close_look, "bare": bare_products()}, photos)
+    default = rates["stylediff", 160]
+
     print_row("Runtime", "Input", "Images/s", "Cosine to float32", "stylediff at that size", "At its default")
-    limit, default = integer_rate() / MULTIPLY_ADDS, None
-    for detail, (side, tokens) in SIZES.items():
-        ours, vectors = our_rate(photos[: 12_000 // tokens], detail)
-        default, exact = default or ours, unit_rows(in_transformers(side, "float32")(photos[:BATCH]))
-
-        def cosine(found, exact=exact):
-            return f"{(unit_rows(found[:BATCH]) * exact[: len(found)]).sum(axis=1).mean():.4f}"
-
+    for name, side in sorted(runs, key=lambda key: key[1]):
+        exact = unit_rows(vectors["transformers, float32", side])
         # At another size than the model's own, we resize its positions in another way.
-        agreement = cosine(vectors) if detail == "full" else ""
-        print_row("stylediff", f"{side} px", f"{ours:.1f}", agreement, f"{ours * tokens / limit:.0%} of the limit", "")
-        for name, run in peers(side, photos[-16:]):
-            rate, vectors = peer_rate(run, photos)
-            print_row(
-                name, f"{side} px", f"{rate:.2f}", cosine(vectors), f"{ours / rate:.1f}x", f"{default / rate:.1f}x"
-            )
+        cosine = "" if (name, side) == ("stylediff", 160) else (unit_rows(vectors[name, side]) * exact).sum(1).mean()
+        ratios = (f"{rate / rates[name, side]:.2f}x" for rate in (rates["stylediff", side], default))
+        print_row(name, f"{side} px", f"{rates[name, side]:.1f}", cosine and f"{cosine:.4f}", *ratios)
+    for side, tokens in SIZES.values():
+        limit = rates["bare"] * SIZES["fast"][1] / tokens
+        print_row(f"The limit at {side} px", f"{limit:.1f} images/s", f"{rates['stylediff', side] / limit:.0%} reached")
+    print_row("The close look", f"{rates['close look']:.2f} frames/s")
+    for frames in MOST_EXAMINED, 2_000, 20_000, 220_000:
+        examined = frames if frames <= MOST_EXAMINED else SAMPLE_EXAMINED
+        rate = frames / (frames / default + examined / rates["close look"])
+        print_row(f"{frames:,} large frames, by those two rates", f"{rate:.1f} images/s", f"{rate / default:.0%}")
 
 
-def our_rate(paths, detail):
-    encoder, made = load_encoder(EncoderSpec(detail=detail)), []
-    encoder.probe()
-    with no_cached_vectors():
-        took = seconds(lambda: made.extend(embed_tables([read_table(paths)], encoder, EmbedOptions())))
-    return len(paths) / took, made[0].vectors
+def take_turns(runs, photos):
+    """Each one's best rate, and its first vectors. They take turns, since a shared machine's speed drifts."""
+    cores, rates = usable_cores(), dict.fromkeys(runs, 0)
+    vectors = {name: run(photos[: 4 * cores]) for name, run in runs.items()}
+    for _ in range(ROUNDS):
+        for name, run in runs.items():
+            count = cores * max(1, round(rates[name] * SECONDS_A_TURN / cores))
+            rates[name] = max(rates[name], count / seconds(partial(run, photos[:count])))
+    return rates, vectors
 
 
-def peer_rate(run, paths):
-    """And its first vectors. A first batch warms it up, unless it is so slow that warming up cannot matter."""
-    made = []
-    if (took := seconds(lambda: made.append(run(paths[:BATCH])))) > SECONDS_A_PEER:
-        return BATCH / took, made[0]
-    count = BATCH * usable_cores() * math.ceil(SECONDS_A_PEER / took / 1.5)
-    return count / seconds(lambda: run(paths[:count])), made[0]
+def ours(encoder):
+    def run(paths):
+        with no_cached_vectors():
+            return embed_tables([read_table(paths)], encoder, EmbedOptions())[0].vectors
+
+    return run
 
 
-def integer_rate():
-    """Multiply-adds a second over all cores, in a bare 8-bit product that fits the processor's cache."""
+def bare_products():
+    """As many multiply-adds as the default takes for each path, in 8 bits and in a shape that suits the processor."""
     from onnx import TensorProto, helper
 
-    graph, pixels = Graph(), np.ones((384, 768), np.uint8)
-    product = graph.op("MatMulInteger", "x", np.ones((768, 768), np.int8))
-    output = graph.op("Cast", graph.op("Gather", product, np.array([0])), to=TensorProto.FLOAT)
-    model = graph.model(helper.make_tensor_value_info("x", TensorProto.UINT8, pixels.shape), output)
-    session = open_session(model.SerializeToString(), threads=1)
-
-    def repeat(_):
-        for _ in range(500):
-            session.run(None, {"x": pixels})
-
-    took = seconds(lambda: list(threaded_map(repeat, range(usable_cores()))), 3)
-    return 500 * usable_cores() * 384 * 768**2 / took
+    graph, rng = Graph(), np.random.default_rng(0)
+    product = graph.op("MatMulInteger", "x", rng.integers(-63, 64, (3072, 768), np.int8))
+    given = helper.make_tensor_value_info("x", TensorProto.UINT8, None)
+    session = open_session(graph.model(given, graph.op("Cast", product, to=TensorProto.FLOAT)).SerializeToString(), 1)
+    x = rng.integers(0, 256, (3 * SIZES["fast"][1], 3072), np.uint8)
+    repeats = MULTIPLY_ADDS // (3 * 3072 * 768)
+    return lambda paths: list(threaded_map(lambda _: [session.run(None, {"x": x}) for _ in range(repeats)][-1], paths))
 
 
 def large_photos(photos, work):
@@ -91,8 +95,9 @@ def large_photos(photos, work):
         for (name, paths), image in zip(kinds.items(), versions, strict=True):
             paths.append(work / f"{name} {number}.jpg")
             image.save(paths[-1], quality=92)
-    rates = []
-    for name, paths in kinds.items():
-        rates.append(our_rate(paths, "fast")[0])
+    run = ours(load_encoder(EncoderSpec()))
+    run(photos[:2])
+    times = np.min([[seconds(partial(run, paths)) for paths in kinds.values()] for _ in range(3)], axis=0)
+    for (name, paths), took in zip(kinds.items(), times, strict=True):
         size = np.mean([path.stat().st_size for path in paths]) / 1e6
-        print_row(f"{name}, {size:.2f} MB", f"{rates[-1]:.1f} images/s", f"{rates[-1] / rates[0]:.0%}")
+        print_row(f"{name}, {size:.2f} MB", f"{len(paths) / took:.1f} images/s", f"{times[0] / took:.0%}")

@@ -1,21 +1,25 @@
-"""The default model in other runtimes, each at its best. Each is a function from paths to vectors."""
+"""The default model in other runtimes, each at its best. Each is a function from paths to vectors.
+
+All give each core one image at a time, which is quicker than batches that the cores share.
+"""
 
 import numpy as np
 from PIL import Image
 
-from stylediff.base.arrays import blocks
 from stylediff.base.store import cached_file
 from stylediff.base.threads import threaded_map, usable_cores
 from stylediff.encoders.checkpoint import HUB_ID, REVISION
 from stylediff.encoders.runtime import open_session
 
-BATCH = 4
 
-
-def read(paths, side):
+def read(path, side):
     """As transformers' processor does it, without its overhead."""
-    images = [Image.open(path).convert("RGB").resize((side, side), Image.Resampling.BICUBIC) for path in paths]
-    return np.ascontiguousarray(np.array(images, np.float32).transpose(0, 3, 1, 2) / 127.5 - 1)
+    image = Image.open(path).convert("RGB").resize((side, side), Image.Resampling.BICUBIC)
+    return np.ascontiguousarray(np.array(image, np.float32).transpose(2, 0, 1)[None] / 127.5 - 1)
+
+
+def on_each_core(network, side):
+    return lambda paths: np.vstack(list(threaded_map(lambda path: network(read(path, side)), paths)))
 
 
 def tower(side):
@@ -43,19 +47,20 @@ def in_transformers(side, precision):
     dtype = getattr(torch, precision)
     model = tower(side).to(dtype)
 
-    def run(paths):
-        batches = (read(part, side) for part in _batches(paths, BATCH))
-        return np.vstack([model(torch.from_numpy(batch).to(dtype)).float() for batch in batches])
+    @torch.inference_mode()
+    def network(pixels):
+        torch.set_num_threads(1)
+        return model(torch.from_numpy(pixels).to(dtype)).float()
 
-    return run
+    return on_each_core(network, side)
 
 
-def exported(side, batch):
+def exported(side):
     import torch
 
-    example = (torch.zeros(batch, 3, side, side),)
+    example = (torch.zeros(1, 3, side, side),)
     return cached_file(
-        f"peers/{side}-by-{batch}.onnx",
+        f"peers/{side}-by-1.onnx",
         lambda path: torch.onnx.export(tower(side), example, path, input_names=["x"], dynamo=False),
     )
 
@@ -65,51 +70,41 @@ def in_onnx_runtime(side):
     from onnxruntime.quantization import quantize_dynamic
 
     def write(path):
-        quantize_dynamic(exported(side, 1), path, ["MatMul"], per_channel=True, reduce_range=True)
+        quantize_dynamic(exported(side), path, ["MatMul"], per_channel=True, reduce_range=True)
 
     session = open_session(str(cached_file(f"peers/{side}-int8.onnx", write)), threads=1)
-    return lambda paths: np.vstack(
-        list(threaded_map(lambda path: session.run(None, {"x": read([path], side)})[0], paths))
-    )
+    return on_each_core(lambda pixels: session.run(None, {"x": pixels})[0], side)
 
 
 def in_openvino(side, samples=()):
     """In the processor's quickest float type, or with `samples` to calibrate on, in 8 bits by NNCF."""
     import openvino
 
-    core, batch = openvino.Core(), BATCH if samples else 1
+    core = openvino.Core()
 
     def write(path):
         import nncf
 
-        dataset = nncf.Dataset(_batches(samples, batch), lambda paths: read(paths, side))
-        model = core.read_model(exported(side, batch))
-        model = nncf.quantize(model, dataset, model_type=nncf.ModelType.TRANSFORMER)
-        openvino.save_model(model, path.with_name(f"{side}-nncf.xml"), compress_to_fp16=False)
+        dataset = nncf.Dataset(samples, lambda sample: read(sample, side))
+        model = nncf.quantize(core.read_model(exported(side)), dataset, model_type=nncf.ModelType.TRANSFORMER)
+        openvino.save_model(model, path.with_name(f"{side}-by-1-nncf.xml"), compress_to_fp16=False)
         path.touch()
 
-    file = cached_file(f"peers/{side}-nncf.done", write).with_suffix(".xml") if samples else exported(side, batch)
-    settings = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": usable_cores()}
-    queue, results = openvino.AsyncInferQueue(core.compile_model(file, "CPU", settings)), {}
+    file = cached_file(f"peers/{side}-by-1-nncf.done", write).with_suffix(".xml") if samples else exported(side)
+    model = core.compile_model(file, "CPU", {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": usable_cores()})
+    queue, results = openvino.AsyncInferQueue(model), {}
     queue.set_callback(lambda request, number: results.update({number: request.get_output_tensor().data.copy()}))
 
-    def infer(batches):
-        results.clear()
-        for number, pixels in enumerate(batches):
-            queue.start_async([pixels], number)
+    def run(paths):
+        for number, path in enumerate(paths):
+            queue.start_async([read(path, side)], number)
         queue.wait_all()
-        return np.vstack([results[number] for number in sorted(results)])
+        return np.vstack([results[number] for number in range(len(paths))])
 
-    infer(np.zeros((len(queue), batch, 3, side, side), np.float32))
-    return lambda paths: infer(read(part, side) for part in _batches(paths, batch))
-
-
-def _batches(paths, size):
-    return [paths[rows] for rows in blocks(len(paths), size)]
+    return run
 
 
 def peers(side, samples):
-    """One at a time, since each holds a model."""
     yield "transformers, float32", in_transformers(side, "float32")
     yield "transformers, bfloat16", in_transformers(side, "bfloat16")
     yield "OpenVINO, float", in_openvino(side)
