@@ -23,11 +23,13 @@ JOBS = [
     axes.selection,
     scores.frechet,
     scores.other_scores,
+    scores.scores_at_scale,
     scores.folder_to_fid,
     drift.drift,
-    drift.drift_at_scale,
+    drift.drift_speed,
     health.health_and_copies,
     scale.stored_vectors,
+    scale.mapped_vectors,
     scale.embedding_memory,
 ]
 
@@ -38,7 +40,7 @@ if __name__ == "__main__":
     os.environ |= NO_TELEMETRY
     names = [job.__name__ for job in JOBS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="4,000 photos or more, with their classes in a labels.csv")
+    parser.add_argument("folder", type=Path, help="2,000 photos or more, with their classes in a labels.csv")
     parser.add_argument("--jobs", nargs="+", choices=names, default=names)
     options = parser.parse_args()
     table = read_table(options.folder / "labels.csv")

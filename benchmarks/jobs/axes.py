@@ -1,10 +1,9 @@
 """The distance on every axis, and picks."""
 
-import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from common import print_row
 
 import stylediff
 from jobs.timing import command, mixtures, print_ratio, seconds, stored_mixtures
@@ -15,24 +14,14 @@ def distances(photos, work):
     from scipy.stats import wasserstein_distance
 
     rng = np.random.default_rng(0)
-    for n, m, width in (500, 500, 768), (5000, 5000, 6048), (20000, 7518, 2048):
+    for n, m, width in (500, 500, 768), (5000, 5000, 6048), (10000, 7518, 2048):
         x, y = rng.standard_normal((n, width), np.float32), 1.1 * rng.standard_normal((m, width), np.float32)
-        start = time.perf_counter()
-        exact = ot.wasserstein_1d(x.astype(np.float64), y.astype(np.float64), p=2)
-        peer = {
-            "float64": time.perf_counter() - start,
-            "float32": seconds(lambda x=x, y=y: ot.wasserstein_1d(x, y, p=2)),
-        }
-        for dtype, theirs in peer.items():
-            given = x.astype(dtype), y.astype(dtype)
-            ours = seconds(lambda given=given: stylediff.wasserstein(*given), repeats=3)
-            error = np.abs(stylediff.wasserstein(*given, normalize=False) / exact - 1).max()
-            shape = f"{n:,} against {m:,} x {width:,}, {dtype}"
-            print_row(shape, f"{ours:.3f} s", f"POT {theirs:.2f} s", f"{theirs / ours:.0f}x", f"error {error:.0e}")
+        exact = ot.wasserstein_1d(x[:, :100].astype(np.float64), y[:, :100].astype(np.float64), p=2)
+        error = np.abs(stylediff.wasserstein(x, y, normalize=False)[:100] / exact - 1).max()
+        shape, ours = f"{n:,} against {m:,} x {width:,}", seconds(partial(stylediff.wasserstein, x, y), 3)
+        print_ratio(shape, ours, "POT", seconds(partial(ot.wasserstein_1d, x, y, p=2)), f"error {error:.0e}")
         loop = seconds(lambda x=x, y=y: list(map(wasserstein_distance, x.T, y.T)))
-        print_ratio(
-            "the same, float32", seconds(lambda x=x, y=y: stylediff.wasserstein(x, y), 3), "SciPy, order 1", loop
-        )
+        print_ratio(shape, ours, "SciPy, order 1", loop)
 
 
 def plain_kcenter(dev, real, k):
@@ -56,7 +45,7 @@ def selection(photos, work):
     )
     print_ratio("10 of 500 against 500", ours, "pwc", theirs)
 
-    files = stored_mixtures(images, 20_000, 0.3, work / "a.npz"), stored_mixtures(images, 200_000, 0.6, work / "b.npz")
-    ours, peak = command("select", *files, "-k", 2000)
-    theirs = seconds(lambda: plain_kcenter(*(np.load(file)["vectors"] for file in files), 2000))
-    print_ratio("2,000 of 200,000 against 20,000", ours, "NumPy k-center", theirs, f"{peak:.0f} MB")
+    files = stored_mixtures(images, 5_000, 0.3, work / "a.npz"), stored_mixtures(images, 50_000, 0.6, work / "b.npz")
+    ours, peak = command("select", *files, "-k", 1000)
+    theirs = seconds(lambda: plain_kcenter(*(np.load(file)["vectors"] for file in files), 1000))
+    print_ratio("1,000 of 50,000 against 5,000", ours, "NumPy k-center", theirs, f"{peak:.0f} MB")

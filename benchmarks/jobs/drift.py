@@ -1,6 +1,7 @@
 """Whether two sets of vectors differ: time, false alarms and detections, on the same splits as dataeval."""
 
 import time
+from functools import partial
 
 import numpy as np
 from common import Label, plant, print_row
@@ -46,10 +47,11 @@ def drift(photos, work):
         print_row(name, *alarms, f"{(time.perf_counter() - start) / RUNS / len(SHARES):.3f} s")
 
 
-def drift_at_scale(photos, work):
-    images, rng = photos.embedded(), np.random.default_rng(0)
-    a, b = (stylediff.Embedding.of_vectors(mixtures(images, 5000, share, rng), "set") for share in (0.4, 0.5))
-    _, ours, *peers = detectors().items()
-    took = seconds(lambda: ours[1](a, b), 3)
-    for name, detect in peers:
-        print_ratio("5,000 a side, bare vectors", took, name, seconds(lambda detect=detect: detect(a, b)))
+def drift_speed(photos, work):
+    """MMD takes minutes at 5,000 a side, so it runs only on the smaller sets."""
+    images, rng, detect = photos.embedded(), np.random.default_rng(0), detectors()
+    for size in SIZE, 1000, 5000:
+        sets = [stylediff.Embedding.of_vectors(mixtures(images, size, share, rng), "set") for share in (0.4, 0.5)]
+        ours = seconds(partial(detect["stylediff, bare vectors"], *sets), 3)
+        for name in ["dataeval KS", "dataeval MMD"][: 1 + (size < 5000)]:
+            print_ratio(f"{size:,} a side", ours, name, seconds(partial(detect[name], *sets), 2))

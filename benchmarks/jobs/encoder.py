@@ -6,7 +6,7 @@ import numpy as np
 from common import print_row
 from PIL import Image
 
-from jobs.peer_encoders import peers
+from jobs.peer_encoders import OPENVINO_BATCH, peers
 from jobs.timing import no_cached_vectors, seconds
 from stylediff.base.arrays import unit_rows
 from stylediff.base.threads import threaded_map, usable_cores
@@ -23,7 +23,7 @@ from stylediff.tasks.compare.viewer import MOST_EXAMINED, SAMPLE_EXAMINED
 # For each token: 12 blocks, each with four square matrices and two of four times that size.
 MULTIPLY_ADDS = 12 * 12 * 768**2
 SIZES = {"fast": (160, 104), "full": (224, 196)}
-ROUNDS, SECONDS_A_TURN = 6, 1
+ROUNDS, SECONDS_A_TURN = 5, 1
 
 
 def embedding(photos, work):
@@ -54,10 +54,11 @@ def embedding(photos, work):
 def take_turns(runs, photos):
     """Each one's best rate, and its first vectors. They take turns, since a shared machine's speed drifts."""
     cores, rates = usable_cores(), dict.fromkeys(runs, 0)
-    vectors = {name: run(photos[: 4 * cores]) for name, run in runs.items()}
+    steps = {name: cores * (OPENVINO_BATCH if "NNCF" in name[0] else 1) for name in runs}
+    vectors = {name: run(photos[: cores * OPENVINO_BATCH]) for name, run in runs.items()}
     for _ in range(ROUNDS):
         for name, run in runs.items():
-            count = cores * max(1, round(rates[name] * SECONDS_A_TURN / cores))
+            count = steps[name] * max(1, round(rates[name] * SECONDS_A_TURN / steps[name]))
             rates[name] = max(rates[name], count / seconds(partial(run, photos[:count])))
     return rates, vectors
 
@@ -87,7 +88,7 @@ def large_photos(photos, work):
     """Mosaics of real photos have detail at every pixel, which makes a JPEG slow. Enlarged ones have little."""
     tiles = [Image.open(path).convert("RGB").resize((504, 378)) for path in photos[:104]]
     kinds = {"small": [], "12 MP, enlarged": [], "12 MP, mosaic": []}
-    for number in range(40):
+    for number in range(20):
         mosaic = Image.new("RGB", (4032, 3024))
         for cell, tile in enumerate(tiles[number : number + 64]):
             mosaic.paste(tile, (cell % 8 * 504, cell // 8 * 378))

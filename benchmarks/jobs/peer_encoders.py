@@ -1,15 +1,19 @@
 """The default model in other runtimes, each at its best. Each is a function from paths to vectors.
 
-All give each core one image at a time, which is quicker than batches that the cores share.
+Each core takes images of its own, which is quicker than batches that the cores share.
 """
 
 import numpy as np
 from PIL import Image
 
+from stylediff.base.arrays import blocks
 from stylediff.base.store import cached_file
 from stylediff.base.threads import threaded_map, usable_cores
 from stylediff.encoders.checkpoint import HUB_ID, REVISION
 from stylediff.encoders.runtime import open_session
+
+# Only OpenVINO in 8 bits gains from batches.
+OPENVINO_BATCH = 4
 
 
 def read(path, side):
@@ -55,12 +59,12 @@ def in_transformers(side, precision):
     return on_each_core(network, side)
 
 
-def exported(side):
+def exported(side, batch=1):
     import torch
 
-    example = (torch.zeros(1, 3, side, side),)
+    example = (torch.zeros(batch, 3, side, side),)
     return cached_file(
-        f"peers/{side}-by-1.onnx",
+        f"peers/{side}-by-{batch}.onnx",
         lambda path: torch.onnx.export(tower(side), example, path, input_names=["x"], dynamo=False),
     )
 
@@ -80,26 +84,29 @@ def in_openvino(side, samples=()):
     """In the processor's quickest float type, or with `samples` to calibrate on, in 8 bits by NNCF."""
     import openvino
 
-    core = openvino.Core()
+    core, batch = openvino.Core(), OPENVINO_BATCH if samples else 1
+
+    def batches(paths):
+        return (np.vstack([read(path, side) for path in paths[rows]]) for rows in blocks(len(paths), batch))
 
     def write(path):
         import nncf
 
-        dataset = nncf.Dataset(samples, lambda sample: read(sample, side))
-        model = nncf.quantize(core.read_model(exported(side)), dataset, model_type=nncf.ModelType.TRANSFORMER)
-        openvino.save_model(model, path.with_name(f"{side}-by-1-nncf.xml"), compress_to_fp16=False)
+        dataset = nncf.Dataset(list(batches(samples)))
+        model = nncf.quantize(core.read_model(exported(side, batch)), dataset, model_type=nncf.ModelType.TRANSFORMER)
+        openvino.save_model(model, path.with_name(f"{side}-nncf.xml"), compress_to_fp16=False)
         path.touch()
 
-    file = cached_file(f"peers/{side}-by-1-nncf.done", write).with_suffix(".xml") if samples else exported(side)
+    file = cached_file(f"peers/{side}-nncf.done", write).with_suffix(".xml") if samples else exported(side)
     model = core.compile_model(file, "CPU", {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": usable_cores()})
     queue, results = openvino.AsyncInferQueue(model), {}
     queue.set_callback(lambda request, number: results.update({number: request.get_output_tensor().data.copy()}))
 
     def run(paths):
-        for number, path in enumerate(paths):
-            queue.start_async([read(path, side)], number)
+        for number, pixels in enumerate(batches(paths)):
+            queue.start_async([pixels], number)
         queue.wait_all()
-        return np.vstack([results[number] for number in range(len(paths))])
+        return np.vstack([results[number] for number in range(len(paths) // batch)])
 
     return run
 

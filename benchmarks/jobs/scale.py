@@ -24,7 +24,10 @@ def stored_vectors(photos, work):
         listed = {int(pair["b"]) for pair in json.loads((work / "report.json").read_text())["in_both"]}
         copies = f"{len(listed & set(planted)):,} of {len(planted):,} copies, {len(listed - set(planted))} others"
         print_row(f"{size:,} against {10 * size:,}", f"{took:.1f} s, {took / times[0]:.1f}x", f"{peak:.0f} MB", copies)
-    files = work / "a.npy", work / "b.npy"
+
+
+def mapped_vectors(photos, work):
+    images, files = photos.embedded(), (work / "a.npy", work / "b.npy")
     for file, share in zip(files, (0.3, 0.6), strict=True):
         matrix, rng = (
             np.lib.format.open_memmap(file, "w+", np.float32, (10**6, 768)),

@@ -56,7 +56,7 @@ def other_scores(photos, work):
     from prdc import compute_prdc
     from torchmetrics.image.kid import KernelInceptionDistance
 
-    for count in 1000, 10_000:
+    for count in 1000, 5000:
         x, y = features(count, 1), features(count, 2)
         ours = {
             only: seconds(lambda x=x, y=y, only=only: stylediff.metrics(x, y, only=only)) for only in ("kid", "prdc")
@@ -66,6 +66,9 @@ def other_scores(photos, work):
         with contextlib.redirect_stdout(io.StringIO()):
             theirs = seconds(lambda x=x, y=y: compute_prdc(x, y, 5))
         print_ratio(f"precision to coverage, {count:,} a side", ours["prdc"], "prdc", theirs)
+
+
+def scores_at_scale(photos, work):
     for seed in 1, 2:
         np.save(work / f"{seed}.npy", features(50_000, seed))
     took, peak = command("metrics", work / "1.npy", work / "2.npy", "--json")
@@ -103,18 +106,19 @@ def as_the_tools_do(weights, *lists):
 
 
 def folder_to_fid(photos, work):
-    """With seeded weights. Sets of 2,000 need 4,000 photos."""
+    """With seeded weights."""
     import torch
     from golden_models import golden, state_dict
 
     torch.save(state_dict(golden("inception")[0]), weights := work / "inception.pth")
-    for size in 200, 2000:
-        lists = path_list(photos[:size], work / "a.txt"), path_list(photos[size : 2 * size], work / "b.txt")
-        with no_cached_vectors():
-            ours, peak = command("metrics", *lists, "--weights", weights, "--json")
-            value = stylediff.metrics(*lists, weights=weights, only="fid").frechet_distance
-        values = []
-        theirs = seconds(lambda lists=lists, values=values: values.append(as_the_tools_do(weights, *lists)))
-        print_ratio(
-            f"{size:,} a side", ours, "eager", theirs, f"{peak:.0f} MB", f"differs by {abs(values[0] / value - 1):.0e}"
-        )
+    size, values = 100, []
+    lists = path_list(photos[:size], work / "a.txt"), path_list(photos[size : 2 * size], work / "b.txt")
+    # The network is converted once.
+    stylediff.metrics(photos[-2:], photos[-4:-2], weights=weights, only="fid")
+    with no_cached_vectors():
+        ours, peak = command("metrics", *lists, "--weights", weights, "--json")
+        value = stylediff.metrics(*lists, weights=weights, only="fid").frechet_distance
+    theirs = seconds(lambda: values.append(as_the_tools_do(weights, *lists)))
+    print_ratio(
+        f"{size} a side", ours, "eager", theirs, f"{peak:.0f} MB", f"differs by {abs(values[0] / value - 1):.0e}"
+    )
