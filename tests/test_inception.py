@@ -21,7 +21,6 @@ from stylediff.encoders import inception_weights
 from stylediff.encoders.inception import InceptionEncoder
 from stylediff.encoders.inception_resize import RESIZES
 from stylediff.encoders.inception_torch import TorchInception
-from stylediff.tasks.score.statistics import resize_in_name
 
 MANIFEST, ARRAYS = golden("inception")
 PICTURES = [Image.fromarray(ARRAYS[f"{size}_input_u8"]) for size in ("small", "large")]
@@ -125,8 +124,19 @@ def test_statistics_carry_their_convention(weights, few, tmp_path):
     ("mode", "resize"),
     [("clean", "clean-fid"), ("legacy_pytorch", "pytorch-fid"), ("legacy_tensorflow", "torch-fidelity")],
 )
-def test_each_mode_of_clean_fid_gets_its_resize(mode, resize):
-    assert (resize_in_name(f"my_clean_stats/ffhq_{mode}_trainval_256.npz") or "pytorch-fid") == resize
+def test_each_mode_of_clean_fid_gets_its_resize(weights, tmp_path, mode, resize):
+    own = {name: stylediff.statistics(PICTURES, weights=weights, layer=64, resize=name) for name in RESIZES}
+    (tmp_path / "my_clean_stats").mkdir()
+    theirs = tmp_path / "my_clean_stats" / f"ffhq_{mode}_trainval_256.npz"
+    np.savez(theirs, mu=own[resize].mean, sigma=own[resize].covariance)
+    result = stylediff.metrics(theirs, PICTURES, weights=weights, only="fid")
+    assert result.features.resize == resize
+    for name, stored in own.items():
+        other = stylediff.metrics(theirs, stored, only="fid")
+        assert (result.frechet_distance == pytest.approx(other.frechet_distance, abs=1e-8)) == (name == resize)
+        assert any(f"name suggests the {resize}" in note for note in other.notes) == (
+            resize not in {name, "pytorch-fid"}
+        )
 
 
 def test_other_weights_are_refused(few, tmp_path):
@@ -222,9 +232,11 @@ def test_dinov2_files_without_the_offset_meet_only_their_own_kind(dinov2, tmp_pa
     for stored in tmp_path / "vectors.npz", tmp_path / "statistics.npz":
         result = stylediff.metrics(stored, PICTURES, features="dinov2", only="fid")
         assert result.features.encoder == key and result.frechet_distance < 1e-5
-        with pytest.raises(StyleDiffError, match=f"{key}-offset0.1"):
+        assert "from stylediff 0.2.0, whose DINOv2 differed" in result.notes[0]
+        with pytest.raises(StyleDiffError, match=f"{key}-offset0.1.*one version of stylediff"):
             stylediff.metrics(stored, tmp_path / "new.npz")
-    assert stylediff.metrics(tmp_path / "new.npz", PICTURES, only="fid").frechet_distance < 1e-5
+    result = stylediff.metrics(tmp_path / "new.npz", PICTURES, only="fid")
+    assert result.frechet_distance < 1e-5 and not any("0.2.0" in note for note in result.notes)
 
 
 def test_truncation_trades_diversity_for_fidelity(run, tmp_path):

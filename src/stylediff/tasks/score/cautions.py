@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from stylediff.base.options import option
 from stylediff.embedding.embedded import Embedding
 from stylediff.tasks.score.results import Scores
-from stylediff.tasks.score.statistics import Statistics
+from stylediff.tasks.score.statistics import Statistics, resize_in_name
 
 _USUAL_COUNT = 10_000
 
@@ -16,6 +17,8 @@ def cautions(scores: Scores, assumed: Sequence[str], wanted: Collection[str]) ->
     for name in assumed:
         convention = f"{features.name} features" + (f" with the {features.resize} resize" if features.resize else "")
         yield f"{name} records no sample count or convention. It is assumed to hold {convention}."
+        if features.name == "inception" and (resize := resize_in_name(name)) not in {None, features.resize}:
+            yield f"Its name suggests the {resize} resize. If so, make the other set with {option('resize')} {resize}."
     if features.name == "inception" and features.distance == "FD":
         yield "These are not the published Inception weights, so the distance is not a FID."
     if (spec := scores.real.encoder) and spec.family == "dinov2" and not spec.position_offset:
