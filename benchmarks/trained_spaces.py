@@ -1,4 +1,4 @@
-"""The paper's experiments in a StyleSpace from `stylediff train`. All but `sharpness` write a report."""
+"""The paper's experiments in a StyleSpace from `stylediff train`. Each writes pictures, to be looked at."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from unittest import mock
 import numpy as np
 from common import labels, plant, print_row, share
 from file_effects import bdd_with_night
+from PIL import Image
 
 import stylediff
 from stylediff.api.demo import IMAGES_PER_SET, PLANTED
@@ -77,9 +78,11 @@ def sharpness(space, celeba):
     real = stylediff.embed(unseen[: 3 * STARTS], space="dinov2:small")
     print_row(top.name, "FD-DINOv2")
     # One frame of each sequence, since the five are of one face.
-    drawn, retouched = (
-        [row[index % 5] for index, row in enumerate(rows)] for rows in (top.traversals, top.traversals_together)
-    )
+    options.out.mkdir(parents=True, exist_ok=True)
+    for name, rows in {"drawn": top.traversals, "retouched": top.retouched}.items():
+        sheet = np.vstack([np.hstack([frame.resize((180, 180)) for frame in row]) for row in rows[:6]])
+        Image.fromarray(sheet).save(options.out / f"{name}.png")
+    drawn, retouched = ([row[index % 5] for index, row in enumerate(rows)] for rows in (top.traversals, top.retouched))
     for name, frames in {
         "generator": drawn,
         "retouched photos": retouched,

@@ -85,7 +85,8 @@ def test_it_learns_resumes_and_compares(train, day, night):
     assert abs(np.corrcoef(result.findings[0].profile.b, at_night)[0, 1]) > 0.6
     first_frame, *_, last_frame = map(np.mean, result.findings[0].traversals[0])
     assert abs(first_frame - last_frame) > 25
-    first_photo, *_, last_photo = result.findings[0].traversals_together[0]
+    first_photo, *_, last_photo = result.findings[0].retouched[0]
+    assert "<h3>Retouched photos" in result.to_html()
     assert first_photo.size == (128, 72)
     assert (np.mean(first_photo) - np.mean(last_photo)) * np.sign(first_frame - last_frame) > 25
     assert Image.open(stylediff.generate(trained.folder, 1, trained.folder / "made").paths[0]).size == (40, 24)

@@ -53,8 +53,8 @@ def illustrate(diff: Diff, sets: Sets, model: StyleModel, words: Words | None) -
     retoucher = Retoucher(sets, size) if traversed and real and np.prod(size) < _LEAST_SHARP_PIXELS else None
     for index in with_progress(traversed, len(traversed), "Drawing traversals", "findings"):
         finding = _with_sequences(findings[index], sets, model, starts[:_STARTS])
-        if retoucher and (retouched := retoucher.sequences(_values(finding), _targets(finding), _STARTS)):
-            finding = replace(finding, traversals_together=retouched)
+        if retoucher:
+            finding = replace(finding, retouched=retoucher.sequences(_values(finding), _targets(finding), _STARTS))
         findings[index] = _named(finding, sets, words) if words else finding
     return replace(diff, findings=tuple(findings), fit=fit)
 
@@ -133,7 +133,7 @@ def _named(finding: Finding, sets: Sets, words: Words) -> Finding:
     real = [mean_vectors(ends)] if all(ends) else []
     merit, phrase, rises = max(
         _best_phrase([mean_vectors([row[end] for row in sequences] for end in (0, -1)), *real], words.vocabulary)
-        for sequences in (finding.traversals, finding.traversals_together)
+        for sequences in (finding.traversals_together or finding.traversals, finding.retouched)
         if sequences
     )
     if merit < _LEAST_CHANGE:
