@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from PIL import Image
 
 import stylediff
 from stylediff import StyleDiffError
 from stylediff.data.items import Column
 from stylediff.embedding import sample
-from stylediff.report import stored
+from stylediff.report import saving, stored
 from stylediff.report.checking import stratified_sample
 from stylediff.stats.layout import neighbour_layout
 from stylediff.stats.neighbours import nearest
@@ -165,3 +166,11 @@ def test_the_layout_keeps_clusters_apart_that_two_components_would_merge():
     places = neighbour_layout(8 * np.eye(40)[cluster] + np.random.default_rng(0).normal(size=(300, 40)))
     assert (cluster[nearest(places, places, 5)[0]] == cluster[:, None]).mean() > 0.95
     assert np.isfinite(neighbour_layout(np.ones((30, 4)))).all()
+
+
+def test_the_demo_takes_back_only_a_folder_of_its_own_images(tmp_path):
+    Image.new("RGB", (8, 8)).save(saving.claim_folder(tmp_path) / "000.jpg", comment="stylediff demo")
+    assert [path.name for path in saving.claim_folder(tmp_path).iterdir()] == ["000.jpg"]
+    Image.new("RGB", (8, 8)).save(tmp_path / "001.jpg")
+    with pytest.raises(StyleDiffError, match="not the demo's"):
+        saving.claim_folder(tmp_path)

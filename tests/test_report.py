@@ -272,6 +272,15 @@ def test_every_kind_of_page_fits_a_phone_follows_the_colour_scheme_and_enlarges(
     assert [Path(row["file"]) for row in downloaded(page, tmp_path)] == list(map(Path, picked.paths))
 
 
+def test_a_small_set_that_cannot_be_linked_has_all_its_pictures(open_page, day, night, tmp_path):
+    archive = shutil.make_archive(tmp_path / "night", "zip", night)
+    page = open_page(stylediff.compare(day, archive).save(tmp_path))
+    page.click("text=See more")
+    page.locator("[name=side]").select_option("B")
+    page.click("text=Show more")
+    assert page.locator("#browser img[src^='data:']").count() == len(list(night.iterdir()))
+
+
 def test_bare_vectors_show_rows_and_a_page_past_its_limit_lists_a_part(open_page, tmp_path, monkeypatch):
     monkeypatch.setattr(listing, "MOST_BYTES", 15_000)
     a, b = np.random.default_rng(0).normal(size=(2, 2000, 2))

@@ -47,6 +47,9 @@ def explorer_of(
     to_mark = [[row for check in each for row in check["rows"]] for each in checks if each]
     wanted = [*(start + rows for start, rows in zip(ledger.starts, random, strict=True))]
     wanted += to_mark[:_CHECKED_WITH_LINKS] if all(linked) else to_mark
+    if len(ledger) <= _MOST_PICTURES:
+        # Frames of clips and members of archives can be shown in no other way.
+        wanted.append(np.flatnonzero(~np.array(linked)[ledger.set_numbers]))
     in_page = _rows_shown(ledger, shown)
     extra = [row for row in dict.fromkeys(np.concatenate(wanted).astype(int).tolist()) if row not in in_page]
     pictures = _pictures(ledger, extra[:_MOST_PICTURES])
