@@ -15,7 +15,7 @@ COPIES = 10
 def near_copy(image, rng):
     """A crop of 94% of each side at a random place, 15% darker to 15% brighter."""
     width, height = round(0.94 * image.width), round(0.94 * image.height)
-    left, top = rng.integers(image.width - width + 1), rng.integers(image.height - height + 1)
+    left, top = int(rng.integers(image.width - width + 1)), int(rng.integers(image.height - height + 1))
     return ImageEnhance.Brightness(image.crop((left, top, left + width, top + height))).enhance(rng.uniform(0.85, 1.15))
 
 
