@@ -75,15 +75,27 @@ def test_class_folders_are_not_groups_and_a_missing_one_is_found():
     assert (result.independent, result.findings[0].name) == ((400, 420), "axis 20")
 
 
-def test_an_unused_column_of_people_is_pointed_out():
+def with_patients(prefixes):
     sides = []
-    for side, rng in zip("ab", np.random.default_rng(0).spawn(2), strict=True):
+    for prefix, rng in zip(prefixes, np.random.default_rng(0).spawn(2), strict=True):
         vectors, who = people(rng, each=12)
         columns = {
-            "patient": [f"{side}{person}" for person in who],
+            "patient": [f"{prefix}{person}" for person in who],
             "shard": list(map(str, rng.integers(20, size=len(who)))),
         }
         sides.append(named(vectors, [f"{row}.jpg" for row in range(len(who))], **columns))
+    return sides
+
+
+def test_a_column_in_which_each_set_has_its_own_people_groups_them():
+    result = stylediff.compare(*with_patients("ab"))
+    assert (result.verdict, result.independent, result.evidence.suspects) == ("same", (40, 40), ())
+    assert "one value of “patient”" in " ".join(result.to_dict()["notes"])
+    assert stylediff.compare(*with_patients("ab"), group_by="none").verdict == "differs"
+
+
+def test_a_column_of_people_whom_both_sets_number_alike_is_pointed_out():
+    sides = with_patients("pp")
     result = stylediff.compare(*sides)
     assert result.evidence.suspects == ("patient",)
     assert "group_by='patient'" in result.to_dict()["notes"][0]

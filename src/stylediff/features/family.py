@@ -26,7 +26,10 @@ _KINDS: dict[Role, Kind] = {"pixel": "file", "encoding": "file", "label": "label
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """With `look`, nearly all of one set's images differ from the other's in one way."""
+    """With `look`, nearly all of one set's images differ from the other's in one way.
+
+    Where every frame of a recording is tested, `runs` has each one's run of like frames.
+    """
 
     sample: Sample
     design: Design
@@ -34,6 +37,7 @@ class Context:
     latent: LatentSpace
     look: bool
     conditions: Conditions = NO_CONDITIONS
+    runs: Indices | None = None
 
     @property
     def rows(self) -> Indices:

@@ -14,11 +14,11 @@ from stylediff.data.items import PATIENT, Table
 from stylediff.embedding.sample import Sample
 from stylediff.grouping.copies import Copies
 from stylediff.grouping.frames import frame_groups
-from stylediff.grouping.subjects import MANY, column_labels, folder_labels, groups_of, meaning_of
+from stylediff.grouping.subjects import MANY, column_labels, folder_labels, groups_of, meaning_of, subject_column
 from stylediff.stats.duplicates import linked_groups
 
 GroupBy = str | tuple[Sequence[Hashable], Sequence[Hashable]] | None
-Reason = Literal["given", "folders", "frames", "parents", "near-duplicates"]
+Reason = Literal["given", "folders", "column", "frames", "parents", "near-duplicates"]
 
 # With fewer values than this, a column that parts the sets is their description and not a subject.
 _FEWEST_SUSPECT = 6
@@ -26,17 +26,18 @@ _FEWEST_SUSPECT = 6
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """A number for each image of the sample."""
+    """A number for each image of the sample, and the `column` of subjects if one was found."""
 
     numbers: Indices
     reasons: tuple[Reason, ...] = ()
     given: bool = False
+    column: str | None = None
 
 
-def find_groups(sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
+def find_groups(sample: Sample, copies: Copies, group_by: GroupBy, explained: str | None = None) -> Groups:
     if isinstance(group_by, str) and group_by.lower() == "none":
         return Groups(np.arange(len(sample)), given=True)
-    sides = (sample.a.table, sample.b.table)
+    sides, column = (sample.a.table, sample.b.table), None
     parents = [item.parent or "" for side in sides for item in side.items or ()]
     found: dict[Reason, Indices] = {"near-duplicates": copies.groups}
     if len(parents) == len(sample) and any(parents):
@@ -50,6 +51,8 @@ def find_groups(sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
         levels = [(meaning_of(sample, labels, MANY), labels) for labels in folder_labels(sample)]
         if subjects := [labels for meaning, labels in levels if meaning == "subjects"]:
             found["folders"] = groups_of(sample, subjects[0])
+        elif in_column := subject_column(sample, explained):
+            column, found["column"] = in_column[0], groups_of(sample, in_column[1])
         elif (
             not (levels and levels[-1][0] == "classes") and (frames := frame_groups(sample, copies.groups)) is not None
         ):
@@ -61,7 +64,7 @@ def find_groups(sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
     links = [np.stack([np.arange(count), _first_of_group(numbers)]) for numbers in found.values()]
     numbers = linked_groups(count, np.hstack(links))
     reasons = tuple(reason for reason, each in found.items() if len(np.unique(2 * each + sample.in_b)) < count)
-    return Groups(numbers, reasons[::-1], given=group_by is not None)
+    return Groups(numbers, reasons[::-1], group_by is not None, column)
 
 
 def check_grouping(tables: Sequence[Table], group_by: GroupBy) -> None:

@@ -37,6 +37,20 @@ def column_labels(sample: Sample) -> Iterator[tuple[str, Labels]]:
         yield name, np.concatenate(cells)
 
 
+def subject_column(sample: Sample, explained: str | None) -> tuple[str, Labels] | None:
+    """Of the columns in which each set has many subjects of its own, that with the fewest: patients, not visits.
+
+    The column that is being `explained` parts the sets by its nature.
+    """
+    found = []
+    for name, labels in column_labels(sample):
+        in_a, in_b = (set(side.tolist()) - {""} for side in sample.split(labels))
+        is_apart = 2 * min(len(in_a), len(in_b)) >= MANY and in_a.isdisjoint(in_b)
+        if is_apart and name != explained and meaning_of(sample, labels, MANY) == "subjects":
+            found.append((len(in_a | in_b), name, labels))
+    return min(found, key=lambda each: each[0])[1:] if found else None
+
+
 def meaning_of(sample: Sample, labels: Labels, at_least: int) -> Literal["subjects", "classes"] | None:
     """Where a label's images are alike, the labels are classes if the sets share them, or else perhaps subjects."""
     names, numbers = np.unique(labels, return_inverse=True)

@@ -15,6 +15,7 @@ _SIDES = "A", "B"
 _GROUPED: dict[Reason, str] = {
     "given": "each patient or given group",
     "folders": "each sub-folder, because its images are alike",
+    "column": "the images with one value of {column}, because they are alike",
     "frames": "each run of consecutive images, because they are alike",
     "parents": "the regions of one image",
     "near-duplicates": "near-duplicates",
@@ -178,10 +179,11 @@ def diff_notes(diff: Diff) -> list[str]:
     if any(side.sampled_from for side in (diff.a, diff.b)):
         sizes = (f"{len(side):,} of the {side.sampled_from or len(side):,}" for side in (diff.a, diff.b))
         notes.append("Every figure is of a sample: {} images in A, and {} in B.".format(*sizes))
-    if diff.evidence.grouped_by:
+    if diff.evidence.grouped_by and not diff.evidence.by_frame:
         advice = f" {option('group_by', 'none')} counts every image." if diff.verdict == "inconclusive" else ""
         counts = "{:,} independent images in A and {:,} in B".format(*diff.independent)
-        reasons = "; ".join(_GROUPED[reason] for reason in diff.evidence.grouped_by)
+        column = quoted([diff.evidence.column or ""])
+        reasons = "; ".join(_GROUPED[reason].format(column=column) for reason in diff.evidence.grouped_by)
         notes.append(f"These count as one image in the test: {reasons}. That leaves {counts}.{advice}")
     if diff.evidence.by_frame:
         notes.append(

@@ -18,7 +18,8 @@ from stylediff.grouping.subjects import shared_depth
 
 
 def groups_under(conditions: Conditions, sample: Sample, copies: Copies, group_by: GroupBy) -> Groups:
-    groups = find_groups(with_parts_overlaid(sample, conditions) if group_by is None else sample, copies, group_by)
+    overlaid = with_parts_overlaid(sample, conditions) if group_by is None else sample
+    groups = find_groups(overlaid, copies, group_by, conditions.outcome.name if conditions.outcome else None)
     if conditions.outcome is None or "frames" not in groups.reasons or "parents" in groups.reasons:
         return groups
     # A run of frames does not end where the errors begin.

@@ -8,7 +8,7 @@ import numpy as np
 from stylediff.base.arrays import Indices
 from stylediff.features.family import Context
 from stylediff.features.file_properties import PropertyFamily
-from stylediff.features.policy import RELATED_FIT
+from stylediff.features.policy import RELATED_FIT, RESTATING_TOPICS
 from stylediff.tasks.compare.attributes import Attribute
 from stylediff.tasks.compare.examples import pick_examples
 from stylediff.tasks.compare.results import Finding, Measurement, Shape
@@ -25,6 +25,7 @@ def describe(attribute: Attribute, context: Context) -> Finding:
     properties = (each for each in difference.signals[1:] if each.role == "pixel")
     measured = {each.name: typical(each, *design.balanced) for each in properties if _moves(each, *design.balanced)}
     measured.pop(signal.name, None)
+    varied = design if context.runs is None else replace(design, groups=context.runs)
     return Finding(
         name=attribute.name,
         kind=signal.family.kind,
@@ -35,7 +36,7 @@ def describe(attribute: Attribute, context: Context) -> Finding:
         share_a=share_a,
         share_b=share_b,
         examples=pick_examples(
-            attribute.values, attribute.profile.above, difference.more_in_b, shape, context.sample, design
+            attribute.values, attribute.profile.above, difference.more_in_b, shape, context.sample, varied
         ),
         profile=attribute.profile,
         significant=signal.significant,
@@ -43,8 +44,8 @@ def describe(attribute: Attribute, context: Context) -> Finding:
         asked=signal.role == "asked",
         poor_match=bool(presence and presence.nowhere[signal.column]),
         look=difference.look,
-        related=_names(difference.alike, signal)[:LISTED],
-        opposite=_names(difference.opposite, signal)[:1],
+        related=_names(difference.alike, signal, context)[:LISTED],
+        opposite=_names(difference.opposite, signal, context)[:1],
         typical=typical(signal, *design.balanced) if shape == "shift" else None,
         measured=tuple(Measurement(name, *sizes) for name, sizes in measured.items() if sizes)[: LISTED + 1],
         goes_with=difference.goes_with,
@@ -77,12 +78,15 @@ def _shape(attribute: Attribute) -> Shape:
     return "rare" if max(share.value for share in attribute.shares) < 0.1 else "shift"
 
 
-def _names(folded: Sequence[Signal], chosen: Signal) -> tuple[str, ...]:
-    """Of the phrases, those that some images clearly show."""
+def _names(folded: Sequence[Signal], chosen: Signal, context: Context) -> tuple[str, ...]:
+    """Of the phrases, those that some images clearly show. Colour and exposure are measured, which is surer."""
+    vocabulary = context.space.vocabulary
+    topics = dict(zip(vocabulary.axes.names, vocabulary.topics, strict=True)) if vocabulary else {}
     shown = (
         signal.name
         for signal in folded
         if signal.credible
+        and topics.get(signal.name) not in RESTATING_TOPICS
         and (presence := signal.family.presence)
         and presence.countable[signal.column]
         and presence.fit[signal.column] > RELATED_FIT * presence.limits.good_match

@@ -226,6 +226,7 @@ class Evidence:
 
     `suspects` are columns that look like subjects, and were not grouped by. With `by_frame`, a clear change
     in too few groups was tested frame by frame. `units` has each image's group as tested, or -1 if not searched.
+    `column` is a column of subjects that was grouped by without being named.
     """
 
     searched: tuple[int, int]
@@ -234,6 +235,7 @@ class Evidence:
     suspects: tuple[str, ...]
     by_frame: bool
     units: tuple[Indices, ...] = field(default=(), repr=False, compare=False)
+    column: str | None = None
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ class Search:
         units = tuple(np.full(len(side), -1) for side in sample.whole)
         for own, rows, numbers in zip(units, *map(sample.split, (sample.rows, self.context.design.units)), strict=True):
             own[rows] = numbers
-        return Evidence(searched, independent, groups.reasons, suspects, self.by_frame, units)
+        return Evidence(searched, independent, groups.reasons, suspects, self.by_frame, units, groups.column)
 
     def explained(self) -> float | None:
         """The variance of the side that the named content predicts, over what it does with the best direction left."""
@@ -95,7 +95,7 @@ def search_sets(
         design = replace(design, strata=conditions.strata[rows])
     latent = LatentSpace(sample, design)
     look = design.two_sided and space.axes_are_phrases and has_look(latent, design)
-    context = Context(sample, design, space, latent, look, conditions)
+    context = Context(sample, design, space, latent, look, conditions, groups.numbers if by_frame else None)
     signals = find_signals(context, only_asked, level_share)
     significant = standing_out(signals.significant, sample) if by_frame else signals.significant
     if outcome:
