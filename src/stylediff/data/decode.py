@@ -4,8 +4,7 @@ import hashlib
 import io
 import struct
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -15,18 +14,20 @@ from PIL import ExifTags, Image, JpegImagePlugin
 
 from stylediff.data import wide
 from stylediff.data.colour import to_srgb
-from stylediff.data.decoded import MOST_PIXELS, require_size
 from stylediff.data.decoded import Decoded as Decoded
+from stylediff.data.decoded import require_size
 from stylediff.data.items import Item, Region
 from stylediff.data.kinds import FORMATS, HEAD_BYTES, JPEG_XL, impostor, kind_by_content
 from stylediff.data.media import Content, DatasetItem, UnreadableImage, undecoded
 from stylediff.data.parts import PartReader, dicom, split_part
+from stylediff.data.pixel_limit import our_pixel_limit
 from stylediff.data.repair import repaired
 from stylediff.data.storage import read_file
 from stylediff.data.tones import stretched
 
 CHANGED = "changed since its vector was made"
 
+# Larger images are decoded one at a time, which bounds memory.
 _LARGE = 50 * 10**6
 _decoding_large = threading.Lock()
 
@@ -80,7 +81,7 @@ def _decode(content: Content, at_least: int | None) -> Decoded:
     require_size(*(size := image.size))
     if at_least and image is not content:
         image.draft(None, (at_least, at_least))
-    with _allowing(image.width * image.height):
+    with _decoding_large if image.width * image.height > _LARGE else nullcontext(), our_pixel_limit():
         image.load()
         picture, levels = wide.toned(image, content)
         pixels = to_srgb(picture)
@@ -101,22 +102,9 @@ def _cropped(image: Decoded, region: Region) -> Decoded:
     right, bottom = min(region.x + region.width, image.width), min(region.y + region.height, image.height)
     if right <= region.x or bottom <= region.y:
         raise UnreadableImage(f"the region holds none of the image's {image.width:,} x {image.height:,} px")
-    pixels = image.pixels.crop((region.x, region.y, right, bottom))
+    with our_pixel_limit():
+        pixels = image.pixels.crop((region.x, region.y, right, bottom))
     return replace(image, pixels=pixels, width=pixels.width, height=pixels.height)
-
-
-@contextmanager
-def _allowing(pixels: int) -> Iterator[None]:
-    """Pillow's own limit is below what phones make. Such images are decoded one at a time, which bounds memory too."""
-    if pixels <= _LARGE:
-        yield
-        return
-    with _decoding_large:
-        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MOST_PIXELS
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = usual
 
 
 def _turn(image: Image.Image) -> Image.Transpose | None:
@@ -140,7 +128,7 @@ def open_image(content: bytes) -> Image.Image:
     """By the content, whatever the file is called. Not `Image.open`, which applies Pillow's pixel limit."""
     for read, accepts in _readers():
         if accepts(content[:16]) is True:
-            with suppress(SyntaxError, IndexError, TypeError, struct.error):
+            with suppress(SyntaxError, IndexError, TypeError, struct.error), our_pixel_limit():
                 image: Image.Image = read(io.BytesIO(content), "")
                 return image
     video = "not an image but a video; name it .mp4" if kind_by_content(content[:HEAD_BYTES]) == "video" else None
