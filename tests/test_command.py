@@ -81,7 +81,10 @@ def test_a_message_names_the_keyword_in_python_and_the_flag_in_the_command(sets)
 
 
 def test_only_the_command_spells_flags():
-    for path in set(PACKAGE.rglob("*.py")) - {*PACKAGE.glob("cli/*"), *PACKAGE.glob("*/options.py")}:
+    # A page offers shell commands, also when Python wrote it.
+    offered = PACKAGE / "report/commands.py"
+    assert set(re.findall(r"--[a-z-]+", offered.read_text(encoding="utf-8"))) <= set(FLAGS.values())
+    for path in set(PACKAGE.rglob("*.py")) - {*PACKAGE.glob("cli/*"), *PACKAGE.glob("*/options.py"), offered}:
         code = path.read_text(encoding="utf-8")
         assert not set(re.findall(r"--[a-z-]+", code)) & set(FLAGS.values()), path
         assert set(re.findall(r"\boption\(.(\w+)", code)) <= FLAGS.keys(), path

@@ -110,7 +110,7 @@ def test_shifted_re_exposed_copies_count_once():
 
     def copies(seed):
         for image in map(render, sample_scenes(12, seed)):
-            for left, top in rng.integers(0, 7, (6, 2)):
+            for left, top in rng.integers(0, 7, (6, 2)).tolist():
                 yield ImageEnhance.Brightness(image.crop((left, top, left + 312, top + 172))).enhance(
                     rng.uniform(0.9, 1.1)
                 )

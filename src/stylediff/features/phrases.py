@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylediff.base.arrays import Floats, Mask
+from stylediff.base.blas import product
 from stylediff.features.drift import Drift
 from stylediff.features.family import Context, Family, Role, separates
 from stylediff.features.policy import CLUSTERED_WEIGHT, LOOK_GAP, LOOK_TOPICS, PREFERENCES, PRIORS, RESTATING_TOPICS
@@ -34,9 +35,9 @@ def vocabulary_phrases(context: Context) -> Family | None:
     if (vocabulary := context.space.vocabulary) is None:
         return None
     vectors, limits = context.sample.vectors, vocabulary.calibration
-    matches = vocabulary.meanings @ vectors.T
+    matches = product(vocabulary.meanings, vectors.T)
     matched = np.flatnonzero(np.count_nonzero(matches > limits.present_match, axis=1) >= SMALLEST_MODE)
-    scores = vocabulary.axes.directions_of(matched) @ vectors.T
+    scores = product(vocabulary.axes.directions_of(matched), vectors.T)
     kept = np.count_nonzero(scores > limits.present_score, axis=1) >= SMALLEST_MODE / 2
     if not kept.any():
         return None

@@ -8,7 +8,6 @@ import numpy as np
 
 from stylediff.base.arrays import Floats, blocks
 from stylediff.base.errors import StyleDiffError, refuse_first
-from stylediff.base.options import option
 from stylediff.report.album import album_of
 from stylediff.report.data import as_text
 from stylediff.report.ledger import Ledger, Scored
@@ -52,7 +51,7 @@ def images_of(ledger: Ledger, finding: Finding | str, side: str | None) -> list[
         names = quoted(each.name for each in ledger.columns) or "there are none"
         wanted = finding if isinstance(finding, str) else finding.name
         raise StyleDiffError(f"{'More than one' if columns else 'No'} finding is named '{wanted}'. Give one: {names}.")
-    refuse_first((side not in {None, *ledger.sets}, f"{option('side')} is one of {quoted(ledger.sets)}, not '{side}'."))
+    refuse_first((side not in {None, *ledger.sets}, f"side is one of {quoted(ledger.sets)}, not '{side}'."))
     sets, files = _names(ledger)
     rows = columns[0].clearest().tolist() + list(range(len(ledger), len(files))) * is_unreadable(columns[0])
     return [files[row] for row in rows if side in {None, sets[row]}]

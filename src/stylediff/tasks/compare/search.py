@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stylediff.base.arrays import standardized
+from stylediff.base.blas import one_blas_thread
 from stylediff.embedding.embedded import Embedding
 from stylediff.embedding.sample import Sample
 from stylediff.features.conditions import NO_CONDITIONS, Conditions
@@ -72,6 +73,7 @@ class Search:
         return float(np.clip((total - unexplained) / (total - left + 1e-12), 0, 1))
 
 
+@one_blas_thread()
 def search_sets(
     a: Embedding,
     b: Embedding,
