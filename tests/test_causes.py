@@ -1,5 +1,6 @@
 """A finding's part of the distance, against what undoing it removes."""
 
+from itertools import cycle
 from types import SimpleNamespace
 
 import numpy as np
@@ -41,6 +42,17 @@ def test_an_exposure_gets_what_undoing_it_removes(day, more_day, tmp_path):
     dark = saved(more_day, tmp_path / "dark", lambda image: ImageEnhance.Brightness(image).enhance(0.5))
     part, truth = part_and_truth("re-exposing", day, dark, more_day)
     assert part == pytest.approx(truth, abs=0.1)
+
+
+def test_grey_images_get_their_own_part_in_a_set_that_is_otherwise_too_colourful(day, more_day, tmp_path):
+    colours = cycle([0, 2, 2, 2])
+    faulty = saved(more_day, tmp_path / "some grey", lambda image: ImageEnhance.Color(image).enhance(next(colours)))
+    mended = saved(more_day, tmp_path / "none grey", lambda image: ImageEnhance.Color(image).enhance(2))
+    result = stylediff.metrics(day, faulty, features="siglip", only="fid", explain=True)
+    after = stylediff.metrics(day, mended, features="siglip", only="fid").frechet_distance
+    [grey] = (cause for cause in result.causes if cause.finding.name == "greyscale")
+    assert grey.removal.startswith("leaving out")
+    assert grey.share == pytest.approx(max(0, 1 - after / result.frechet_distance), abs=0.1)
 
 
 @pytest.mark.parametrize("blurred_side", [0, 1])

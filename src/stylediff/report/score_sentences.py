@@ -109,6 +109,8 @@ def about_parts(scores: Scores) -> list[str]:
 def effect(cause: Cause) -> str:
     if cause.finding.kind == "health":
         return "has more" if cause.finding.more_in == "b" else "has fewer"
+    if cause.finding.look and cause.finding.name.startswith("unnamed"):
+        return "has an"
     if cause.finding.kind == "file" or cause.finding.typical or (cause.finding.look and not cause.finding.named):
         return "differs in"
     if cause.finding.shape == "degree":

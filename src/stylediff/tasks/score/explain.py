@@ -94,6 +94,9 @@ class Explainer:
     def _removal(
         self, finding: Finding, told: Collection[str], sides: Sequence[Embedding], samples: Sequence[Embedding]
     ) -> Removal | None:
+        # The set with more grey images can be the more colourful on the whole, and an edit would fade that one.
+        if finding.name == "greyscale" and (removal := by_thinning(finding, samples[0].vectors, samples[1].vectors)):
+            return removal
         if edit := edit_for(finding.name, *sides):
             return self._by_editing(edit, finding, sides)
         # A hue is a matter of what the pictures show.
