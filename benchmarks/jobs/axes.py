@@ -45,7 +45,8 @@ def selection(photos, work):
     )
     print_ratio("10 of 500 against 500", ours, "pwc", theirs)
 
-    files = stored_mixtures(images, 5_000, 0.3, work / "a.npz"), stored_mixtures(images, 50_000, 0.6, work / "b.npz")
-    ours, peak = command("select", *files, "-k", 1000)
-    theirs = seconds(lambda: plain_kcenter(*(np.load(file)["vectors"] for file in files), 1000))
-    print_ratio("1,000 of 50,000 against 5,000", ours, "NumPy k-center", theirs, f"{peak:.0f} MB")
+    for size, k in (50_000, 1000), (200_000, 2000):
+        files = [stored_mixtures(images, n, share, work / f"{n}.npz") for n, share in ((size // 10, 0.3), (size, 0.6))]
+        ours, peak = command("select", *files, "-k", k)
+        theirs = seconds(partial(plain_kcenter, *(np.load(file)["vectors"] for file in files), k))
+        print_ratio(f"{k:,} of {size:,} against {size // 10:,}", ours, "NumPy k-center", theirs, f"{peak:.0f} MB")
