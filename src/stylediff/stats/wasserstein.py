@@ -43,9 +43,8 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
             xs, ys = np.ldexp(xs, -exponents), np.ldexp(ys, -exponents)
         else:
             exponents[:] = 0
-        cost: Floats
         if xs.shape == ys.shape:
-            gaps = xs - ys
+            gaps: Floats = xs - ys
             cost = _dot(gaps, gaps) / len(first)
         else:
             gaps = xs.take(x_ranks, 1, mode="clip")
@@ -61,7 +60,7 @@ def wasserstein(x: ArrayLike, y: ArrayLike, normalize: bool = True) -> NDArray[n
     return np.concatenate(array_map(block_costs, parts))
 
 
-def _dot(rows: Floats, others: Floats) -> Floats:
+def _dot(rows: Floats, others: Floats) -> NDArray[np.float64]:
     parts = (np.vecdot(rows[:, part], others[..., part]) for part in blocks(rows.shape[1], _TERMS_PER_SUM))
     return np.asarray(sum(parts, np.zeros(len(rows))))
 
