@@ -1,4 +1,7 @@
-"""Does a finding show where it is? Marks are drawn on 40% of B. Changes of the whole frame are controls."""
+"""Does a finding show where it is? Marks are drawn on 40% of B. Changes of the whole frame are controls.
+
+The finding that is judged is the first content finding, and for a mark the first that B has more of.
+"""
 
 from pathlib import Path
 
@@ -48,19 +51,23 @@ CASES = {
 if __name__ == "__main__":
     options = arguments(__doc__, images=100, out=Path("benchmark-data/where"))
     options.out.mkdir(parents=True, exist_ok=True)
-    print_row("Set", "Change", "First content finding", "Place", "Right", "Outlined examples", "On the mark")
+    print_row("Set", "Change", "Finding", "Place", "Right", "Outlined examples", "On the mark")
     for folder in options.folders:
         paths = np.random.default_rng(0).permutation(load(folder, sample=2 * options.images).paths).tolist()
         for name, (draw, box_of, place) in CASES.items():
             rng, a, b, boxes = np.random.default_rng(0), paths[: options.images], paths[options.images :], {}
             for row in range(round(SHARE * len(b))):
                 stored = Image.open(b[row])
-                picture, b[row] = stored.convert("RGB"), options.out / f"{folder.name}-{name}-{row}.jpg"
+                picture, b[row] = (
+                    stored.convert("RGB"),
+                    options.out / f"{folder.name}-{name}-{row}{Path(b[row]).suffix}",
+                )
                 boxes[row] = (box_of(rng) if box_of else np.zeros(4)) * (picture.size * 2)
                 draw(picture, boxes[row].tolist())
                 picture.save(b[row], qtables=getattr(stored, "quantization", None))
             findings = stylediff.compare(a, b, detail="fast", group_by="none").findings
-            if (finding := next((each for each in findings if each.kind == "content"), None)) is None:
+            of_mark = (each for each in findings if each.kind == "content" and (each.more_in == "b" or not box_of))
+            if (finding := next(of_mark, None)) is None:
                 print_row(folder.name, name, "none", "", "", "", "")
                 continue
             shown = {
