@@ -133,9 +133,9 @@ def looked_at(monkeypatch, encoded):
 
 
 def test_large_frames_are_examined_once_after_a_provisional_report(large, looked_at, capsys):
-    assert stylediff.compare(*large, detail="fast").notes == () and 112 not in looked_at
+    assert stylediff.compare(*large, detail="fast").evidence.examined is None and 112 not in looked_at
     first = stylediff.compare(*large)
-    assert first.notes == ("Small things were looked for in 30 images of A and 60 of B.",)
+    assert "Small things were looked for in 30 images of A and 60 of B." in first.to_dict()["notes"]
     assert "Provisional, from 90 of 90" in capsys.readouterr().err
     assert stylediff.compare(*map(stylediff.embed, large)).to_dict() == first.to_dict()
     assert looked_at.count(112) == 90 and "Provisional" not in capsys.readouterr().err
@@ -144,7 +144,7 @@ def test_large_frames_are_examined_once_after_a_provisional_report(large, looked
 def test_a_small_side_leaves_its_part_of_the_sample_to_the_other(large, monkeypatch):
     monkeypatch.setattr(viewer, "MOST_EXAMINED", 80)
     monkeypatch.setattr(viewer, "SAMPLE_EXAMINED", 70)
-    assert "30 images of A and 40 of B" in stylediff.compare(*large).notes[0]
+    assert stylediff.compare(*large).evidence.examined == (30, 40)
 
 
 def test_vectors_whose_images_are_gone_are_still_compared(large):
@@ -152,7 +152,8 @@ def test_vectors_whose_images_are_gone_are_still_compared(large):
     shutil.rmtree(large[1])
     assert stylediff.compare(a, b).notes[0].startswith("Small things were not looked for. No image in")
     earlier = [replace(each, encoder=replace(each.encoder, precision="int8")) for each in (a, b)]
-    assert stylediff.compare(*earlier).notes == ()
+    result = stylediff.compare(*earlier)
+    assert (result.notes, result.evidence.examined) == ((), None)
 
 
 @pytest.mark.real_model

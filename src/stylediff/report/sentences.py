@@ -176,6 +176,8 @@ def diff_notes(diff: Diff) -> list[str]:
         notes.append(f"Left out as asked, with what goes with it: {quoted(diff.ignored)}.")
     if (in_a, in_b) != (len(diff.a), len(diff.b)):
         notes.append(f"The tests of content and files use {in_a:,} random images of A and {in_b:,} of B.")
+    if diff.evidence.examined:
+        notes.append("Small things were looked for in {:,} images of A and {:,} of B.".format(*diff.evidence.examined))
     if any(side.sampled_from for side in (diff.a, diff.b)):
         sizes = (f"{len(side):,} of the {side.sampled_from or len(side):,}" for side in (diff.a, diff.b))
         notes.append("Every figure is of a sample: {} images in A, and {} in B.".format(*sizes))

@@ -85,12 +85,10 @@ def compare_sets(
     differences = [each for each in search.differences if each.signal.name.lower() not in ignored]
     asked = findings_of([Difference.alone(signal, context) for signal in search.signals.asked])
     found = findings_of(differences if outcome else with_companions(differences, context))
-    notes: tuple[str, ...] = ()
-    if viewer and closely:
-        close, notes = look_closer(search, viewer, options.only_asked, level_share)
-        if close:
-            found = with_small_things(found, search.differences, close, ignored, normalize)
-            asked = with_closer_answers(asked, close, normalize)
+    close, notes = look_closer(search, viewer, options.only_asked, level_share) if viewer and closely else (None, ())
+    if close:
+        found = with_small_things(found, search.differences, close, ignored, normalize)
+        asked = with_closer_answers(asked, close, normalize)
     found = _with_asked(found, asked)
     if outcome:
         found = worst_first(found)
@@ -128,7 +126,7 @@ def compare_sets(
         asked=tuple(asked),
         a=ImageSet.of(a),
         b=ImageSet.of(b),
-        evidence=search.evidence(),
+        evidence=replace(search.evidence(), examined=close.examined if close else None),
         in_both=tuple((a.path(in_a), b.path(in_b)) for in_a, in_b in in_both.T.tolist()),
         ignored=left_out,
         explained=None if as_in_paper else search.explained(),

@@ -226,7 +226,8 @@ class Evidence:
 
     `suspects` are columns that look like subjects, and were not grouped by. With `by_frame`, a clear change
     in too few groups was tested frame by frame. `units` has each image's group as tested, or -1 if not searched.
-    `column` is a column of subjects that was grouped by without being named.
+    `column` is a column of subjects that was grouped by without being named. So many images of each set as were
+    `examined` were searched for small things.
     """
 
     searched: tuple[int, int]
@@ -236,6 +237,7 @@ class Evidence:
     by_frame: bool
     units: tuple[Indices, ...] = field(default=(), repr=False, compare=False)
     column: str | None = None
+    examined: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,6 @@ def _finding(search: CloseSearch, phrase: int, normalize: bool) -> Finding:
         significant=significant,
         poor_match=not sightings.is_among()[phrase] and max(share.value for share in shares) < 0.02,
         held=within.name if within else None,
-        examined=(len(sample.a), len(sample.b)),
+        examined=search.examined,
         place=place_of(regions[seen & (design.high == more_in_b)]) if significant else None,
     )

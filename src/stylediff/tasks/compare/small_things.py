@@ -37,6 +37,11 @@ class CloseSearch:
     p_values: Floats
     more_in_b: Mask
 
+    @property
+    def examined(self) -> tuple[int, int]:
+        in_b = int(self.design.high.sum())
+        return len(self.rows) - in_b, in_b
+
     def distinct(self, whole: Sequence[Difference], first: Collection[str]) -> list[int]:
         """The significant phrases that say something which the differences of the `whole` images do not."""
         found = np.setdiff1d(np.flatnonzero(self.p_values <= LEVEL), self.asked)
@@ -83,15 +88,13 @@ class CloseSearch:
 def look_closer(
     search: Search, viewer: Viewer, only_asked: bool, level_share: float
 ) -> tuple[CloseSearch | None, tuple[str, ...]]:
-    """And a note on what was examined. Too few frames, or those of one recording, could show nothing more."""
+    """Or why that failed. Too few frames, or those of one recording, could show nothing more."""
     if search.by_frame or (search.too_few and search.context.space.asked is None):
         return None, ()
     try:
-        close = _search(search.context, viewer, only_asked, level_share)
+        return _search(search.context, viewer, only_asked, level_share), ()
     except StyleDiffError as reason:
         return None, (f"Small things were not looked for. {reason}",)
-    in_b = int(close.design.high.sum())
-    return close, (f"Small things were looked for in {len(close.rows) - in_b:,} images of A and {in_b:,} of B.",)
 
 
 def _search(context: Context, viewer: Viewer, only_asked: bool, level_share: float) -> CloseSearch:
