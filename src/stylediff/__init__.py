@@ -15,6 +15,7 @@ _EXPORTS = {
     "api.results": ["Comparison", "Metrics", "Selection", "SplitComparison", "Sweep"],
     "api.monitoring": ["monitor"],
     "api.monitored": ["Monitoring"],
+    "api.ranked": ["Ranking"],
     "api.redrawing": ["report"],
     "api.scoring": ["metrics", "statistics", "sweep"],
     "api.training": ["Trained", "train"],
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from stylediff.api.generation import generate as generate
     from stylediff.api.monitored import Monitoring as Monitoring
     from stylediff.api.monitoring import monitor as monitor
+    from stylediff.api.ranked import Ranking as Ranking
     from stylediff.api.redrawing import report as report
     from stylediff.api.results import Comparison as Comparison
     from stylediff.api.results import Metrics as Metrics
