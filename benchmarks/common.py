@@ -6,6 +6,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -100,7 +101,9 @@ def run_all(function, cases):
         return function(*cases[index])
 
     _run_one.__qualname__ = "_run_one"
-    with threadpool_limits(1), multiprocessing.get_context("fork").Pool() as pool:
+    # Outlines change no finding, and would take most of the time.
+    no_outlines = patch("stylediff.tasks.compare.compare.located", lambda finding, *_: finding)
+    with no_outlines, threadpool_limits(1), multiprocessing.get_context("fork").Pool() as pool:
         return pool.map(_run_one, range(len(cases)), chunksize=1)
 
 
