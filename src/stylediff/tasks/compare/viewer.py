@@ -17,7 +17,7 @@ from stylediff.encoders.protocol import WindowEncoder
 
 # Sets whose typical frame is this long have detail that the whole image's vector misses.
 LARGE_FRAME = 640
-# Up to this many frames in all are each examined. Of more, a sample is, which keeps 20,000 at 80% of their speed.
+# Up to this many frames are each examined. Of more, a sample is, which adds a seventh to the time of 20,000.
 MOST_EXAMINED, SAMPLE_EXAMINED = 700, 400
 # So many new frames take long enough to say so first.
 _LONG_WAIT = 60
