@@ -1,5 +1,7 @@
 """The search on vectors with known differences."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest, norm
@@ -9,6 +11,7 @@ import stylediff
 from stylediff.embedding import sample
 from stylediff.stats.components import principal_components
 from stylediff.stats.proportions import wilson_interval
+from stylediff.tasks.compare.naming import _moves
 
 
 def normal_sets(seed=0, n=400, m=400, width=40):
@@ -145,6 +148,14 @@ def test_shares_estimate_prevalence_and_intervals_cover_it():
         finding = stylediff.compare(a, b).findings[0]
         covered += [finding.share_a.low < 0.05 < finding.share_a.high, finding.share_b.low < 0.3 < finding.share_b.high]
     assert np.mean(covered) >= 0.88
+
+
+@pytest.mark.parametrize(("changed", "mentioned"), [(20, False), (400, True)])
+def test_a_measurement_is_mentioned_only_if_the_typical_image_differs(changed, mentioned):
+    scores = np.tile(np.linspace(0, 1, 400), 2)
+    scores[-changed:] += 1
+    signal = SimpleNamespace(family=SimpleNamespace(scores=scores[:, None]), column=0)
+    assert _moves(signal, np.arange(400), np.arange(400, 800)) == mentioned
 
 
 def test_wilson_interval_matches_scipy():

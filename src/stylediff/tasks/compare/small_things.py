@@ -88,7 +88,7 @@ class CloseSearch:
 def look_closer(
     search: Search, viewer: Viewer, only_asked: bool, level_share: float
 ) -> tuple[CloseSearch | None, tuple[str, ...]]:
-    """Or why that failed. Too few frames, or those of one recording, could show nothing more."""
+    """The search, or a note on why it failed. Too few frames, or one recording's, could show nothing more."""
     if search.by_frame or (search.too_few and search.context.space.asked is None):
         return None, ()
     try:
